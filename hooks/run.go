@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // MaxOutput bounds what a hook prints. Clients cut at about 10,000 bytes.
@@ -44,7 +45,8 @@ func (r Runner) Run(ctx context.Context, steps ...Step) (string, error) {
 			r.Log.Add(r.Now(), r.Hook, err)
 		}
 		if text = strings.TrimSpace(text); text != "" {
-			texts = append(texts, plain(text))
+			// Much of what a hook reports was written by other people.
+			texts = append(texts, visible.Text(strings.ReplaceAll(text, "\r", "")))
 		}
 	}
 	return share(texts, MaxOutput-1), nil
@@ -101,20 +103,4 @@ func cut(text string, limit int) string {
 		end--
 	}
 	return text[:end] + notice
-}
-
-// plain replaces what could steer a terminal or hide text from a reader: much
-// of what a hook reports was written by other people.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n', r == '\t', r == '\u200c', r == '\u200d': // some scripts need the joiners
-			return r
-		case r == '\r':
-			return -1
-		case unicode.IsControl(r), unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp):
-			return utf8.RuneError
-		}
-		return r
-	}, text)
 }

@@ -23,7 +23,7 @@ func TestRunSurvivesFailuresAndBoundsItsOutput(t *testing.T) {
 	if err != nil || len(text) >= MaxOutput || len(text) < MaxOutput*9/10 || !utf8.ValidString(text) {
 		t.Errorf("%d bytes, error %v", len(text), err)
 	}
-	if !strings.HasSuffix(text, "(cut short)\nlast \ufffd[2J\ufffdword") {
+	if !strings.HasSuffix(text, "(cut short)\nlast <U+001B>[2J<U+202E>word") {
 		t.Errorf("ends %q", text[len(text)-60:])
 	}
 	failures, err := r.Log.Failures()

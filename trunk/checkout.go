@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // A move is where HEAD and the work tree are to go.
@@ -34,7 +34,7 @@ func (t *Trunk) ready(w *workTree) error {
 	}
 	if len(w.unsettled) > 0 {
 		return blockedf("%s: still in conflict; settle that with 'git evergreen resolve' (or 'git add' the version to keep), and run this again",
-			digest.Visible(strings.Join(w.unsettled, ", ")))
+			visible.Exact(strings.Join(w.unsettled, ", ")))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -102,7 +103,7 @@ func (t *Trunk) finish(ctx context.Context, out *Outgoing, route Route) error {
 	}
 	t.ForgetUndo()
 	if err := t.git.Unstage(ctx, files); err != nil {
-		return fmt.Errorf("the work was sent and committed, but the index is behind; run 'git reset -- %s': %w", digest.Visible(strings.Join(files, " ")), err)
+		return fmt.Errorf("the work was sent and committed, but the index is behind; run 'git reset -- %s': %w", visible.Exact(strings.Join(files, " ")), err)
 	}
 	t.dropJournal(publishFile)
 	return nil

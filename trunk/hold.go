@@ -18,6 +18,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -45,7 +46,7 @@ type Held struct {
 }
 
 func (h Held) String() string {
-	place := digest.Visible(h.Path)
+	place := visible.Exact(h.Path)
 	if h.Line > 0 {
 		place += fmt.Sprint(":", h.Line)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/mergedriver"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 )
@@ -35,9 +36,9 @@ type Conflict struct {
 
 func (c Conflict) String() string {
 	if c.Line > 0 {
-		return fmt.Sprintf("%s:%d", digest.Visible(c.Path), c.Line)
+		return fmt.Sprintf("%s:%d", visible.Exact(c.Path), c.Line)
 	}
-	return digest.Visible(c.Path)
+	return visible.Exact(c.Path)
 }
 
 // ConflictError stops a verb that found a conflict.

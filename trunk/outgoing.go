@@ -12,6 +12,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 )
@@ -155,7 +156,7 @@ func (t *Trunk) gather(ctx context.Context, b *branch, s *sieve, req PublishRequ
 		// A folder that is gone may be an accident, which only a person should pass on.
 		removed := slices.ContainsFunc(changes, func(c gitops.Change) bool { return c.New.ID == "" && c.Path == path.Join(dir, unit.StateFile) })
 		if removed && req.Unattended {
-			return nil, blockedf("the unit in %s is gone from the work tree; run 'git evergreen publish' if that is meant", digest.Visible(dir))
+			return nil, blockedf("the unit in %s is gone from the work tree; run 'git evergreen publish' if that is meant", visible.Exact(dir))
 		}
 		for _, c := range changes {
 			if dir != "" {

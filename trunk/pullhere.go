@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func (t *Trunk) pullHere(ctx context.Context, b *branch, res *PullResult) error {
@@ -196,7 +196,7 @@ func (t *Trunk) mergeOutside(ctx context.Context, ours, theirs gitops.OID, m Mer
 	var stuck []string
 	for _, c := range res.Conflicts {
 		if owner, _ := layouts.Of(c.Path); owner == nil {
-			stuck = append(stuck, digest.Visible(c.Path))
+			stuck = append(stuck, visible.Exact(c.Path))
 		}
 	}
 	if len(stuck) > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -108,10 +109,10 @@ func partsOf(d *digest.Digest) []string {
 	parts := append([]string{}, d.IDs()...)
 	for _, u := range d.Units {
 		for _, f := range u.Files {
-			parts = append(parts, digest.Visible(path.Join(u.Path, f.Path)))
+			parts = append(parts, visible.Exact(path.Join(u.Path, f.Path)))
 		}
 		if len(u.Schedule) > 0 || slices.ContainsFunc(u.Entries, func(e digest.Entry) bool { return e.ID == "" }) {
-			parts = append(parts, digest.Visible(u.Path))
+			parts = append(parts, visible.Exact(u.Path))
 		}
 	}
 	return parts

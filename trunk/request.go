@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
@@ -88,7 +89,7 @@ func (r *requests) warnings() []string {
 func (r *requests) openURL(ctx context.Context) string {
 	all := r.list(ctx)
 	if i := slices.IndexFunc(all, func(r forge.Request) bool { return r.State == forge.StateOpen }); i >= 0 {
-		return digest.Visible(all[i].URL)
+		return visible.Exact(all[i].URL)
 	}
 	return ""
 }
@@ -117,7 +118,7 @@ func (r *requests) propose(ctx context.Context, title string, d *digest.Digest) 
 		Base: t.Branch, Branch: t.offerBranch(), Owner: t.fork(ctx).Owner, Title: title,
 		Body: d.Markdown(digest.RequestLimit) + "\nLand it with `git evergreen merge`, which merges entries by meaning.\n",
 	})
-	return digest.Visible(request.URL), created, err
+	return visible.Exact(request.URL), created, err
 }
 
 // fork returns the user's fork of the trunk's repository, if one is in use.

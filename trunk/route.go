@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -53,7 +53,7 @@ func (p *publication) ruleForBranch(ctx context.Context, out *Outgoing, role rep
 	}
 	for _, c := range changes {
 		if rules.NeedsReview(c.Path) {
-			return digest.Visible(c.Path) + " is under a review path"
+			return visible.Exact(c.Path) + " is under a review path"
 		}
 	}
 	return p.refusal
@@ -72,7 +72,7 @@ func (p *publication) needsNoHook(ctx context.Context, out *Outgoing) error {
 			return err
 		}
 		if bytes.HasPrefix(data, []byte("version https://git-lfs.")) {
-			return blockedf("%s is kept in Git LFS, which needs your pre-push hook; run 'git evergreen publish'", digest.Visible(c.Path))
+			return blockedf("%s is kept in Git LFS, which needs your pre-push hook; run 'git evergreen publish'", visible.Exact(c.Path))
 		}
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/record"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
@@ -90,12 +91,12 @@ func (t *Trunk) verdicts(ctx context.Context, b *branch, requests *requests) (ma
 		if i := t.newestIn(ctx, b, t.requestHead(ctx, r)); i >= 0 && r.State == forge.StateMerged {
 			verdicts[i] = Settlement{Outcome: Landed}
 		} else if i >= 0 {
-			verdicts[i] = Settlement{Outcome: Refused, Why: "the pull request was closed: " + digest.Visible(r.URL)}
+			verdicts[i] = Settlement{Outcome: Refused, Why: "the pull request was closed: " + visible.Exact(r.URL)}
 		}
 	}
 	reviews, err := notes.Select[record.Review](ctx, t.notes, notes.Reviews, record.TypeReview)
 	for _, r := range reviews {
-		s := Settlement{Outcome: Landed, Why: digest.Visible(r.Why), taken: r.Taken}
+		s := Settlement{Outcome: Landed, Why: visible.Exact(r.Why), taken: r.Taken}
 		if len(r.Refused) > 0 || len(r.Taken) == 0 {
 			s.Outcome = Refused
 		}

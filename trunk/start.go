@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -19,7 +19,7 @@ type NoBranchError struct {
 func (e *NoBranchError) Error() string {
 	if e.Default != "" { // pushing the old name again would split the team
 		return fmt.Sprintf("%s has no branch %s, and its default branch is %s. If the trunk was renamed, rename your branch too, run 'git fetch %[1]s' and 'git remote set-head %[1]s --auto', "+
-			"and see to trunk.branch in .evergreen.toml", e.Remote, e.Branch, digest.Visible(e.Default))
+			"and see to trunk.branch in .evergreen.toml", e.Remote, e.Branch, visible.Exact(e.Default))
 	}
 	return fmt.Sprintf("%s has no branch %s; commit, and push it once with 'git push -u %[1]s %[2]s', or set trunk.branch in .evergreen.toml", e.Remote, e.Branch)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/conflict"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -63,7 +64,7 @@ func (t *Trunk) readWorkTree(ctx context.Context, also ...string) (*workTree, er
 		}
 		switch {
 		case own && !f.Ignored && t.isTooLarge(f.Path):
-			return nil, blockedf("%s: %v", digest.Visible(f.Path), unit.ErrTooLarge)
+			return nil, blockedf("%s: %v", visible.Exact(f.Path), unit.ErrTooLarge)
 		case wanted, inUnit && !f.Ignored && (own || !f.Untracked):
 			e, err := t.storeFile(ctx, head, f)
 			if err != nil {

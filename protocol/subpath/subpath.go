@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Inside reports whether a path on disk is dir or lies in it.
@@ -28,7 +30,7 @@ func AtOrUnder(path, folder string) bool { return path == folder || Under(path, 
 // Safe reports whether a slash path from someone else stays inside its folder,
 // and out of git's own, on every system.
 func Safe(path string) bool {
-	if !fs.ValidPath(path) || strings.ContainsAny(path, `\:`) || strings.ContainsFunc(path, isControl) {
+	if !fs.ValidPath(path) || strings.ContainsAny(path, `\:`) || strings.ContainsFunc(path, visible.IsControl) {
 		return false
 	}
 	return !HasPart(path, "", ".git", "git~1")
@@ -46,5 +48,3 @@ func HasPart(path string, names ...string) bool {
 	}
 	return false
 }
-
-func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }

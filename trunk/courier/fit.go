@@ -14,7 +14,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/mergedriver"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/mail"
 	"github.com/git-evergreen/git-evergreen/trunk/patch"
 )
@@ -24,7 +24,7 @@ import (
 // implementation diffs against what it last sent, which the trunk never held
 // in that form, and a share pack's files are masked.
 func (a *Arrival) fit(ctx context.Context, history []gitops.OID, f patch.File, m *mail.Manifest) ([]byte, error) {
-	name := digest.Visible(f.Path())
+	name := visible.Exact(f.Path())
 	current, exists, err := a.read(ctx, history[len(history)-1], cmp.Or(f.OldPath, f.NewPath))
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/record"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/mail"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
@@ -55,7 +56,7 @@ func (a *Arrival) openBundle(ctx context.Context, t Trunk, data []byte) error {
 	}
 	// A bundle that someone made by hand may name its branch anything.
 	if offers := slices.DeleteFunc(slices.Clone(refs), func(r gitops.Ref) bool { return !strings.HasPrefix(r.Name, offerPrefix) }); len(offers) > 0 {
-		refs, a.Clone = offers, digest.Visible(strings.TrimPrefix(offers[0].Name, offerPrefix))
+		refs, a.Clone = offers, visible.Exact(strings.TrimPrefix(offers[0].Name, offerPrefix))
 	}
 	// With --all it also lists the sender's remote-tracking refs, which are no part of the offer.
 	if own := slices.DeleteFunc(slices.Clone(refs), func(r gitops.Ref) bool { return !strings.HasPrefix(r.Name, "refs/heads/") }); len(own) > 0 {
@@ -63,7 +64,7 @@ func (a *Arrival) openBundle(ctx context.Context, t Trunk, data []byte) error {
 	}
 	for _, ref := range refs {
 		if a.Commit = refs[0].ID; ref.ID != a.Commit {
-			return refusef("the bundle holds several branches (%s, %s); ask for a bundle of one", digest.Visible(refs[0].Name), digest.Visible(ref.Name))
+			return refusef("the bundle holds several branches (%s, %s); ask for a bundle of one", visible.Exact(refs[0].Name), visible.Exact(ref.Name))
 		}
 	}
 	if a.Commit == "" && len(a.Notes) == 0 {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/mail"
 	"github.com/git-evergreen/git-evergreen/trunk/patch"
 )
@@ -86,7 +86,7 @@ func readPatch(p mail.Parcel) ([]patch.File, error) {
 	}
 	seen := map[string]bool{}
 	for _, f := range files {
-		name := digest.Visible(f.Path())
+		name := visible.Exact(f.Path())
 		switch {
 		case !insideRepository(f.Path()) || !insideRepository(cmp.Or(f.OldPath, f.NewPath)):
 			return nil, refusef("the patch names %s, which is outside the repository's files", name)
@@ -103,7 +103,7 @@ func readPatch(p mail.Parcel) ([]patch.File, error) {
 		for _, f := range p.Manifest.Files {
 			// The Python implementation writes no diff for an empty file.
 			if !seen[f.Path] && !isVersion(nil, cmp.Or(f.NewBlob, f.BaseBlob)) {
-				return nil, refusef("the patch is cut off: the manifest lists %s, and the patch lacks it", digest.Visible(f.Path))
+				return nil, refusef("the patch is cut off: the manifest lists %s, and the patch lacks it", visible.Exact(f.Path))
 			}
 		}
 	}
@@ -197,7 +197,7 @@ func (a *Arrival) applyAt(ctx context.Context, commit gitops.OID, f patch.File) 
 // apply changes the version that the patch was made from, and checks the result
 // against the id that the sender gave it.
 func (a *Arrival) apply(base []byte, f patch.File) ([]byte, error) {
-	name := digest.Visible(f.Path())
+	name := visible.Exact(f.Path())
 	result, fits := f.Apply(base, patch.Shifted)
 	if !fits {
 		return nil, refusef("the patch of %s was changed on the way and no longer fits its base; merge the attached changes.patch instead", name)

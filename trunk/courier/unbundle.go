@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 )
@@ -72,7 +73,7 @@ func (a *Arrival) unbundle(ctx context.Context, data []byte, tip gitops.OID, rem
 		return nil, err
 	}
 	if err := a.store.Unbundle(ctx, b); gitops.ExitCode(err) > 0 {
-		return nil, refusef("git does not accept the bundle's objects: %s", digest.Visible(gitops.Stderr(err)))
+		return nil, refusef("git does not accept the bundle's objects: %s", visible.Exact(gitops.Stderr(err)))
 	} else if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (a *Arrival) unbundle(ctx context.Context, data []byte, tip gitops.OID, rem
 			continue
 		}
 		if obj, err := a.store.Stat(ctx, string(ref.ID)); err != nil || obj.Type != "commit" {
-			return nil, refusef("the bundle lists %s but holds no such commit", digest.Visible(ref.Name))
+			return nil, refusef("the bundle lists %s but holds no such commit", visible.Exact(ref.Name))
 		}
 		if i < 0 {
 			refs = append(refs, ref)
@@ -189,7 +190,7 @@ func listFindings(findings []digest.Finding) string {
 	const shown = 10
 	var b strings.Builder
 	for _, f := range findings[:min(len(findings), shown)] {
-		fmt.Fprintf(&b, "\n  %s: %s", digest.Visible(f.Path), f.Reason)
+		fmt.Fprintf(&b, "\n  %s: %s", visible.Exact(f.Path), f.Reason)
 	}
 	if len(findings) > shown {
 		fmt.Fprintf(&b, "\n  and %d more", len(findings)-shown)

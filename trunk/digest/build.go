@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Build compares two versions of a repository, given the files that differ.
@@ -27,7 +28,7 @@ func BuildUnit(name string, from, to Version, changes []Change) (*Digest, error)
 	if err != nil {
 		return nil, err
 	}
-	root.Name = Visible(name)
+	root.Name = visible.Exact(name)
 	return build(layouts, changes)
 }
 
@@ -59,7 +60,7 @@ func build(layouts *Layouts, changes []Change) (*Digest, error) {
 	b := builder{&Digest{Units: []*Unit{}, Code: []Finding{}, Forbidden: []Finding{}}, layouts, map[*Layout]*Unit{}, map[string]bool{}}
 	for _, c := range changes {
 		if err := b.add(c); err != nil {
-			return nil, fmt.Errorf("compare %s: %w", Visible(c.Path), err)
+			return nil, fmt.Errorf("compare %s: %w", visible.Exact(c.Path), err)
 		}
 	}
 	// A recount alone is no news.
@@ -100,7 +101,7 @@ func (b *builder) add(c Change) error {
 		u = &Unit{Name: layout.Name, Path: layout.Dir, Change: layout.Change, Entries: []Entry{}, Schedule: []Move{}, Files: []File{}}
 		b.units[layout], b.Units = u, append(b.Units, u)
 	}
-	file := File{Path: Visible(p.name), Change: p.verb(), Note: modeNote(c)}
+	file := File{Path: visible.Exact(p.name), Change: p.verb(), Note: modeNote(c)}
 	kind, isLog := layout.Log(p.name)
 	switch {
 	case isLog:

@@ -15,6 +15,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // codeIn lists the reasons for which a changed file is code. Whatever is not known to be inert
@@ -79,7 +80,7 @@ func gained(what string, had, has []string) []string {
 	for _, item := range has {
 		if !known[item] {
 			known[item] = true
-			reasons = append(reasons, what+phrase.Clip(Visible(strings.TrimSpace(item)), 160))
+			reasons = append(reasons, what+phrase.Clip(visible.Exact(strings.TrimSpace(item)), 160))
 		}
 	}
 	return reasons

@@ -3,10 +3,13 @@
 // what of it is code.
 //
 // Agents obey prose, so a digest accounts for every added byte. All text in it has been
-// through Visible, and is safe to print.
+// through visible.Exact, and is safe to print.
 package digest
 
-import "github.com/git-evergreen/git-evergreen/protocol/entry"
+import (
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
+)
 
 // Digest is the difference between two versions.
 type Digest struct {
@@ -19,12 +22,12 @@ type Digest struct {
 
 // Finding is a file that needs a decision, and the reason.
 type Finding struct {
-	// Path is from the repository's root, as git has it; print it through Visible.
+	// Path is from the repository's root, as git has it; print it through visible.Exact.
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 }
 
-func (f Finding) String() string { return Visible(f.Path) + ": " + f.Reason }
+func (f Finding) String() string { return visible.Exact(f.Path) + ": " + f.Reason }
 
 // Verb is what happened to a unit, a file or an entry.
 type Verb string

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 type files map[string]string
@@ -176,7 +177,7 @@ func FuzzTheirTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, theirs string) {
 		theirs = strings.Join(strings.Split("Ω"+theirs+"Ω", "\n"), "Ω\n") + "\n" + theirs
 		d := after(t, files{"d/SKILL.md": theirs, "d/LEARNINGS.md": head + "### L-003 · " + theirs, "d/" + theirs: "x"})
-		if got := d.Text(false); strings.ContainsFunc(got, func(r rune) bool { return r != '\n' && hidden(r) }) {
+		if got := d.Text(false); strings.ContainsFunc(got, func(r rune) bool { return r != '\n' && visible.Exact(string(r)) != string(r) }) {
 			t.Errorf("%q", got)
 		}
 		source := []byte(d.Markdown(0))

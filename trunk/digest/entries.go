@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // placed is an entry and the file that holds it.
@@ -30,7 +31,7 @@ func compareLogs(kind entry.Kind, pairs []pair) (entries []Entry, prose []File) 
 			now = append(now, placed{e, p.name, i > 0})
 		}
 		if hunks := compareBetween(from, to); len(hunks) > 0 {
-			file := File{Path: Visible(p.name), Change: Changed, Hunks: hunks}
+			file := File{Path: visible.Exact(p.name), Change: Changed, Hunks: hunks}
 			if len(p.old) == 0 {
 				file.Change = Added
 			}
@@ -76,7 +77,7 @@ func compareLogs(kind entry.Kind, pairs []pair) (entries []Entry, prose []File) 
 }
 
 func newEntry(e placed, change Verb) Entry {
-	return Entry{ID: e.ID, Kind: e.Kind, Title: phrase.Clip(Visible(e.Title), 120), File: Visible(e.file), Change: change}
+	return Entry{ID: e.ID, Kind: e.Kind, Title: phrase.Clip(visible.Exact(e.Title), 120), File: visible.Exact(e.file), Change: change}
 }
 
 func editedEntry(was, is placed) Entry {
@@ -93,7 +94,7 @@ func editedEntry(was, is placed) Entry {
 	case was.archived && !is.archived:
 		e.Note = "back from the archive"
 	case was.Section != is.Section:
-		e.Note = fmt.Sprintf("moved from %q to %q", phrase.Clip(Visible(was.Section), 60), phrase.Clip(Visible(is.Section), 60))
+		e.Note = fmt.Sprintf("moved from %q to %q", phrase.Clip(visible.Exact(was.Section), 60), phrase.Clip(visible.Exact(is.Section), 60))
 	case onlyVotes(was.Entry, is.Entry):
 		e.Change = Voted
 		return e

@@ -9,6 +9,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/subpath"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // forbiddenPlace says why a change may not land whatever it holds and wherever the units are.
@@ -18,7 +19,7 @@ func forbiddenPlace(c Change) string {
 		return "a symbolic link"
 	case c.New == gitops.ModeSubmodule || c.Old == gitops.ModeSubmodule:
 		return "a submodule"
-	case !fs.ValidPath(c.Path), c.Old == "" && (strings.ContainsAny(c.Path, `\:`) || strings.ContainsFunc(c.Path, hidden)):
+	case !fs.ValidPath(c.Path), c.Old == "" && (strings.ContainsAny(c.Path, `\:`) || visible.Exact(c.Path) != c.Path):
 		return "a name that is not safe on every system"
 	}
 	// macOS and Windows ignore case, and Windows a trailing dot or space.
@@ -62,7 +63,7 @@ func foreignAttributes(p pair) string {
 			switch attribute {
 			case "merge=evergreen", "merge=union", "text", "-text", "text=auto", "eol=lf", "eol=crlf":
 			default:
-				return "sets the attribute " + phrase.Clip(Visible(attribute), 60)
+				return "sets the attribute " + phrase.Clip(visible.Exact(attribute), 60)
 			}
 		}
 	}

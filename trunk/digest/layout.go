@@ -11,6 +11,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 const stateFile = unit.StateFile
@@ -107,7 +108,7 @@ func readLayout(dir string, state []byte, change Verb) *Layout {
 			return !isMarkdown(name) && name != stateFile && name != unit.SuiteFile && name != unit.AttributesFile
 		})
 	}
-	return &Layout{Dir: dir, Change: change, Name: phrase.Clip(Visible(cmp.Or(u.Name, path.Base(dir))), 80), unit: u, own: own}
+	return &Layout{Dir: dir, Change: change, Name: phrase.Clip(visible.Exact(cmp.Or(u.Name, path.Base(dir))), 80), unit: u, own: own}
 }
 
 // Relative returns a path from the unit's folder.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // RequestLimit is a size for Markdown that fits a pull request's body, with room for a few lines more.
@@ -109,7 +110,7 @@ func (d *Digest) parts(s style) []string {
 	for _, u := range d.Units {
 		name := u.Name
 		if u.Path != "." && u.Path != u.Name {
-			name += " (" + Visible(u.Path) + ")"
+			name += " (" + visible.Exact(u.Path) + ")"
 		}
 		parts = append(parts, s.heading(string(u.Change), name))
 		if u.Tests != nil {
@@ -208,7 +209,7 @@ func elide(text string, keepStart, keepEnd bool) string {
 
 // CodeSpan returns their text as a Markdown code span, on one line.
 func CodeSpan(text string) string {
-	text = Visible(text)
+	text = visible.Exact(text)
 	ticks := markdown.Backticks(text, 1)
 	if len(ticks) > 1 || strings.TrimSpace(text) == "" {
 		text = " " + text + " "

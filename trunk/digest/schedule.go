@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // scheduleMoves lists the schedule's changes between two state files. It also returns the old
@@ -42,7 +43,7 @@ func newChecks(from, to *jsondoc.Doc) (moves []Move) {
 		if kept < had && check == string(from.Raw(historyKey, strconv.Itoa(kept))) {
 			kept++
 		} else {
-			moves = append(moves, Move{Key: historyKey, To: Visible(check)})
+			moves = append(moves, Move{Key: historyKey, To: visible.Exact(check)})
 		}
 	}
 	if kept < had || len(moves) == 0 || from.Set(to.Raw(historyKey), historyKey) != nil {
@@ -55,5 +56,5 @@ func shown(doc *jsondoc.Doc, key string) string {
 	if !doc.Has(key) {
 		return "null"
 	}
-	return Visible(cmp.Or(jsondoc.Text(*doc.Find(key)), string(doc.Raw(key))))
+	return visible.Exact(cmp.Or(jsondoc.Text(*doc.Find(key)), string(doc.Raw(key))))
 }

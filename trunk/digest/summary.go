@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Summary says in one line what changed, such as "deploy: 2 new lessons, 1 vote; release: SKILL.md changed".
@@ -74,7 +75,7 @@ func (c *Coverage) String() string {
 	if !c.Tested {
 		return "no test run covers this version"
 	}
-	return strings.TrimSpace(fmt.Sprintf("this version passed %d of %d tests %s", c.Passed, c.Passed+c.Failed, Visible(c.Date)))
+	return strings.TrimSpace(fmt.Sprintf("this version passed %d of %d tests %s", c.Passed, c.Passed+c.Failed, visible.Exact(c.Date)))
 }
 
 // what is the words that follow an entry's ID.

@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Hunk is a run of changed lines. Its spans, less the added ones, give the old lines; less the
@@ -75,7 +77,7 @@ func compareWords(removed, added []string) []Span {
 	for i, r := range runs {
 		lines := strings.Split(strings.Join(r.tokens, ""), "\n")
 		for j := range lines {
-			lines[j] = Visible(lines[j])
+			lines[j] = visible.Exact(lines[j])
 		}
 		spans[i] = Span{r.change, strings.Join(lines, "\n")}
 	}

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/cli/go-gh/v2/pkg/api"
 	"github.com/cli/go-gh/v2/pkg/auth"
 
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Kind is the class of a failure.
@@ -134,6 +134,5 @@ func retryTime(h http.Header) string {
 
 // oneLine makes a server's words safe to print.
 func oneLine(s string) string {
-	s = strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
-	return phrase.Clip(s, 300)
+	return phrase.Clip(visible.Line(s), 300)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -58,7 +59,7 @@ func (d *Desk) keepNewestVotes(ctx context.Context, p *plan) (tree gitops.OID, d
 		if n == 0 {
 			return e
 		}
-		dropped = append(dropped, DroppedVotes{digest.Visible(u.Name), digest.Visible(e.Key()), n})
+		dropped = append(dropped, DroppedVotes{visible.Exact(u.Name), visible.Exact(e.Key()), n})
 		return e.WithStatus(status).WithTokens(kept)
 	})
 	return tree, dropped, err

@@ -11,8 +11,8 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/suggest"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
 )
 
@@ -31,7 +31,7 @@ func (o Offer) Name() string {
 	if o.Request != nil {
 		return "#" + strconv.Itoa(o.Request.Number)
 	}
-	return digest.Visible(cmp.Or(o.Branch, o.Commit.Short()))
+	return visible.Exact(cmp.Or(o.Branch, o.Commit.Short()))
 }
 
 func (o Offer) fromFork() bool { return o.Request != nil && o.Request.FromFork }
@@ -157,7 +157,7 @@ func (d *Desk) findRequest(ctx context.Context, number int) (Offer, error) {
 		return Offer{}, err
 	}
 	if r.Base != d.t.Branch {
-		return Offer{}, unit.Inputf("#%d goes into %s, and the trunk is %s; change the request's base first", number, digest.Visible(r.Base), d.t.Branch)
+		return Offer{}, unit.Inputf("#%d goes into %s, and the trunk is %s; change the request's base first", number, visible.Exact(r.Base), d.t.Branch)
 	}
 	o := branchOffer(r.Branch, gitops.OID(r.Head))
 	o.Request = &r
@@ -193,7 +193,7 @@ func (d *Desk) List(ctx context.Context) ([]Waiting, error) {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
-			w.Problem = digest.Visible(err.Error())
+			w.Problem = visible.Exact(err.Error())
 		case p.settled != "":
 			continue
 		default:

@@ -12,6 +12,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -33,7 +34,7 @@ func parts(d *digest.Digest) []string {
 		}
 	}
 	for _, f := range d.Forbidden {
-		names = append(names, digest.Visible(f.Path))
+		names = append(names, visible.Exact(f.Path))
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(names, func(name string) bool {

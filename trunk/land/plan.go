@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/conflict"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
@@ -158,7 +159,7 @@ func (p *plan) parents() []gitops.OID {
 func (p *plan) subject() string {
 	from := p.offer.Name()
 	if p.offer.Clone != "" {
-		from = digest.Visible(p.offer.Clone)
+		from = visible.Exact(p.offer.Clone)
 	}
 	const shown = 5
 	ids := p.digest.IDs()
@@ -174,7 +175,7 @@ func (p *plan) subject() string {
 func (p *plan) message() string {
 	message := p.subject() + "\n\n" + offerTrailer + string(p.offer.Commit) + "\n"
 	if p.offer.Clone != "" {
-		message += cloneTrailer + digest.Visible(p.offer.Clone) + "\n"
+		message += cloneTrailer + visible.Exact(p.offer.Clone) + "\n"
 	}
 	return message
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -35,7 +36,7 @@ func widenedReach(ctx context.Context, git *gitops.Repo, from, to gitops.OID, ch
 			adopted = []string{u.Path + "/"}
 		}
 		for _, name := range adopted {
-			found = append(found, digest.Finding{Path: path.Join(u.Path, unit.StateFile), Reason: "opens " + digest.Visible(name) + " to offers, by making it part of a unit"})
+			found = append(found, digest.Finding{Path: path.Join(u.Path, unit.StateFile), Reason: "opens " + visible.Exact(name) + " to offers, by making it part of a unit"})
 		}
 	}
 	return found

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
 // Step is what upkeep did with one branch.
@@ -40,7 +40,7 @@ type BranchStep struct {
 }
 
 func (u *Upkeep) add(o Offer, step Step, detail string) {
-	u.Branches = append(u.Branches, BranchStep{digest.Visible(o.Branch), step, digest.Visible(strings.Join(strings.Fields(detail), " "))})
+	u.Branches = append(u.Branches, BranchStep{visible.Exact(o.Branch), step, visible.Exact(strings.Join(strings.Fields(detail), " "))})
 }
 
 // upkeep returns the offers on branches of the trunk's own repository.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/record"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 )
@@ -82,7 +82,7 @@ func (r review) verdict() string {
 		verdict = "it was rejected"
 	}
 	if r.Why != "" {
-		verdict += " (" + digest.Visible(r.Why) + ")"
+		verdict += " (" + visible.Exact(r.Why) + ")"
 	}
 	return verdict
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -63,7 +64,7 @@ func capUnit(was, is *unit.Unit, most int) ([]DroppedVotes, error) {
 		for _, e := range log.Entries {
 			if capped, n := capEntry(old[e.Key()], e, most+moved[e.Key()]); n > 0 {
 				log.Replace(e, capped)
-				dropped = append(dropped, DroppedVotes{digest.Visible(is.Name), digest.Visible(e.Key()), n})
+				dropped = append(dropped, DroppedVotes{visible.Exact(is.Name), visible.Exact(e.Key()), n})
 			}
 		}
 		// Not Save, which refuses a log that has a conflict elsewhere.

@@ -15,6 +15,8 @@ import (
 
 	"github.com/emersion/go-message"
 	mime "github.com/emersion/go-message/mail"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Address is a mailbox, with or without a name.
@@ -153,11 +155,5 @@ func headerAddresses(addresses ...Address) []*Address {
 // oneLine makes text safe for a header or a terminal: no line break, no
 // control character, and no encoded word that a reader would decode into one.
 func oneLine(s string) string {
-	s = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, s)
-	return strings.ReplaceAll(strings.Join(strings.Fields(s), " "), "=?", "= ?")
+	return strings.ReplaceAll(visible.Line(s), "=?", "= ?")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -34,7 +35,7 @@ func (r *Remote) Fetch(ctx context.Context, ref, name string) (*Fetched, error) 
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(skill.Name, "..") || path.IsAbs(skill.Name) || strings.ContainsFunc(skill.Name, isControl) {
+	if strings.Contains(skill.Name, "..") || path.IsAbs(skill.Name) || strings.ContainsFunc(skill.Name, visible.IsControl) {
 		return nil, r.refuse(skill.Path, fmt.Errorf("it calls itself %q, which could lead out of a folder", skill.Name))
 	}
 	f := &Fetched{Name: path.Base(skill.Path)}

@@ -12,6 +12,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -85,8 +86,6 @@ func isWord(text string) bool {
 	})
 }
 
-func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-
 // checkURL admits only what git reads as an address: no option, and no
 // transport that starts a program of the address's choosing.
 func checkURL(url string) error {
@@ -100,7 +99,7 @@ func checkURL(url string) error {
 		return unit.Inputf("the source's address is empty; give a URL, a path or owner/repo")
 	case strings.HasPrefix(rest, "-") || url[0] == '-' || strings.Contains(host, "@-"):
 		return unit.Inputf("the address %q is refused: git could take its leading - for an option; write a folder of that name as ./-name", url)
-	case strings.ContainsFunc(url, isControl):
+	case strings.ContainsFunc(url, visible.IsControl):
 		return unit.Inputf("the address %q is refused: it has a control character", url)
 	case hasScheme && !slices.Contains([]string{"https", "http", "ssh", "git", "file"}, scheme),
 		!hasScheme && strings.Contains(host, "::") && !strings.Contains(host, "["):

@@ -13,7 +13,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/suggest"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 const mainFile = "SKILL.md"
@@ -83,7 +83,7 @@ func (r *Remote) describe(ctx context.Context, skills []Skill) error {
 		if s.Path == "." {
 			s.Name = strings.TrimSuffix(path.Base(strings.NewReplacer(`\`, "/", ":", "/").Replace(r.String())), ".git")
 		}
-		s.Name, s.Description, s.text = cmp.Or(name, s.Name), digest.Visible(description), string(found[mainFile].data)
+		s.Name, s.Description, s.text = cmp.Or(name, s.Name), visible.Exact(description), string(found[mainFile].data)
 		if s.text == "" {
 			s.text = string(found[unit.StateFile].data)
 		}

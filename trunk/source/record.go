@@ -20,6 +20,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // RecordFile is in the copy's own folder: it moves with the copy, and two
@@ -109,7 +110,7 @@ func parseRecord(data []byte, file string) (Record, error) {
 	if err := checkRef(r.Ref); err != nil {
 		return problem("ref", err.Error())
 	}
-	if !fs.ValidPath(r.Path) || strings.ContainsFunc(r.Path, isControl) {
+	if !fs.ValidPath(r.Path) || strings.ContainsFunc(r.Path, visible.IsControl) {
 		return problem("path", `"path" must be a folder inside the source, such as skills/deploy`)
 	}
 	for commit, base := range r.Bases {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/forge"
@@ -241,7 +242,7 @@ func (r *Remote) propose(ctx context.Context, o *offer, into, message string, re
 	if o.client != nil {
 		title, _, _ := strings.Cut(message, "\n")
 		request, _, err := o.client.Propose(ctx, forge.Proposal{Base: into, Branch: o.branch, Owner: o.fork.Owner, Title: title, Body: res.Changes.Markdown(digest.RequestLimit)})
-		if res.PullRequest = digest.Visible(request.URL); err == nil {
+		if res.PullRequest = visible.Exact(request.URL); err == nil {
 			return
 		}
 		res.Warnings = append(res.Warnings, "the branch is pushed, but its pull request is not open: "+err.Error())

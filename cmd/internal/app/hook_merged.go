@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/hooks"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 )
@@ -49,7 +50,7 @@ func arrivals(ctx context.Context, git *gitops.Repo, from gitops.OID) (string, e
 	const most = 10
 	var text strings.Builder
 	for _, u := range d.Units[:min(most, len(d.Units))] {
-		fmt.Fprintf(&text, "evergreen: %.80s: %.400s\n", digest.Visible(u.Name), u.Summary())
+		fmt.Fprintf(&text, "evergreen: %.80s: %.400s\n", visible.Exact(u.Name), u.Summary())
 	}
 	if len(d.Units) > most {
 		fmt.Fprintf(&text, "evergreen: and %d more units changed\n", len(d.Units)-most)

@@ -13,6 +13,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/search"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -64,7 +65,7 @@ func (a *App) RecordOutcome(ctx context.Context, req RecordOutcomeRequest) (Reco
 }
 
 func (req RecordOutcomeRequest) outcome() (o memory.Outcome, err error) {
-	o = memory.Outcome{Source: memory.SourceManual, Note: secret.Redact(strings.TrimSpace(req.Note)), Strategy: cmp.Or(memory.OneLine(req.Strategy, 80), memory.AdHoc)}
+	o = memory.Outcome{Source: memory.SourceManual, Note: secret.Redact(strings.TrimSpace(req.Note)), Strategy: cmp.Or(visible.Excerpt(req.Strategy, 80), memory.AdHoc)}
 	switch o.Status, err = memory.ParseStatus(req.Status); {
 	case err != nil:
 		return o, err

@@ -15,6 +15,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -143,13 +144,13 @@ func (a *App) skillLessons(ctx context.Context, tool client.ToolUse, state *sess
 	}
 	state.first("skill " + tool.Skill)
 	return fmt.Sprintf("Lessons from earlier uses of %s. When one helps or misleads, say so with `git evergreen vote UNIT ID --helpful` or `--harmful`.\n%s",
-		memory.OneLine(u.Name, 64), lessons), err
+		visible.Excerpt(u.Name, 64), lessons), err
 }
 
 func (a *App) signalNotice(ctx context.Context, r *repo.Repo, tool client.ToolUse, state *sessionNotes) (string, error) {
 	text, where := tool.Text, "this edit"
 	if len(tool.Written) > 0 {
-		where = memory.OneLine(cmp.Or(a.projectPath(r, tool.Written[0]), tool.Written[0]), 120)
+		where = visible.Excerpt(cmp.Or(a.projectPath(r, tool.Written[0]), tool.Written[0]), 120)
 	}
 	failed := tool.Command != "" && (tool.Failed || memory.FailedCheck(tool.Command, tool.Output))
 	if failed {

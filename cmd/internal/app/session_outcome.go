@@ -17,6 +17,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -99,7 +100,7 @@ func (a *App) RecordSession(ctx context.Context, p client.Payload) (*memory.Outc
 	if len(change.files) == 0 && o.Status != memory.Failed {
 		return nil, nil
 	}
-	o.Session, o.DiffHash, o.DiffScope = memory.OneLine(p.Session, 100), fmt.Sprintf("%x", change.sum.Sum(nil)), "session"
+	o.Session, o.DiffHash, o.DiffScope = visible.Excerpt(p.Session, 100), fmt.Sprintf("%x", change.sum.Sum(nil)), "session"
 
 	// Some clients run a hook twice, once from a plugin and once from the settings.
 	unlock, err := r.LockNamed(ctx, "outcome", repo.LockWait)

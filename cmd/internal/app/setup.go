@@ -15,8 +15,8 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/practice/setup"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/templates"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 	"github.com/git-evergreen/git-evergreen/trunk/source"
 )
@@ -166,7 +166,7 @@ func (a *App) approveProbes(u *repo.Unit, sheet *setup.Sheet, req SetupRequest) 
 	if len(waiting) > 0 && !req.Trust {
 		a.Notef("Checking %s would run these probes on your machine:", sheet.File)
 		for _, n := range waiting {
-			a.Notef("  %s (%s): %s", digest.Visible(n.ID), n.Kind, digest.Visible(secret.Redact(n.Check)))
+			a.Notef("  %s (%s): %s", visible.Exact(n.ID), n.Kind, visible.Exact(secret.Redact(n.Check)))
 		}
 		if a.Confirm == nil || !a.Confirm("Run them?") {
 			a.Notef("They were not run, because they are not approved in this clone; read them, then pass --trust.")

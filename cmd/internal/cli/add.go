@@ -7,7 +7,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -50,7 +52,7 @@ func runAdd(c *call) error {
 		if res.Pinned {
 			pin = ", pinned to " + res.Ref
 		}
-		c.say("%s %s from %s (%s at %s%s).", did, paint(bold, res.Path), res.Source, plural(len(res.Files), "file"), res.Commit.Short(), pin)
+		c.say("%s %s from %s (%s at %s%s).", did, paint(bold, res.Path), res.Source, phrase.Count(len(res.Files), "file"), res.Commit.Short(), pin)
 		for _, link := range res.Links {
 			c.say("  linked as %s", link)
 		}
@@ -74,7 +76,7 @@ func listSource(c *call, req app.AddRequest) error {
 	}
 	return c.report(res, func() {
 		for _, s := range res.Skills {
-			c.say("%s  %s\n    %.200s", paint(bold, digest.Visible(s.Name)), paint(dim, s.Path), s.Description)
+			c.say("%s  %s\n    %.200s", paint(bold, visible.Exact(s.Name)), paint(dim, s.Path), s.Description)
 		}
 		if len(res.Skills) == 0 {
 			c.say("%s has no skills or units.", res.Source)

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func archiveVerb() verb {
@@ -46,7 +47,7 @@ func bumpVerb() verb {
 			}
 			return c.report(result, func() {
 				n := result.Counts
-				c.say("%s: %s, %s, %s, %s", result.Unit, plural(n.Learnings, "learning"), plural(n.Research, "finding"), plural(n.Changes, "change"), plural(n.Tests, "test run"))
+				c.say("%s: %s, %s, %s, %s", result.Unit, phrase.Count(n.Learnings, "learning"), phrase.Count(n.Research, "finding"), phrase.Count(n.Changes, "change"), phrase.Count(n.Tests, "test run"))
 			})
 		},
 	}

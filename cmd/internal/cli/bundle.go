@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func bundleVerb() verb {
@@ -24,6 +25,6 @@ func bundleVerb() verb {
 }
 
 func (c *call) sayBundled(res *app.BundleResult) {
-	c.say("%s %s: %s at %s, and %s (%d KB).", c.didOrWould("Wrote", "write"), res.File, res.Branch, res.Commit.Short(), plural(res.Notes, "record"), (res.Bytes+1023)>>10)
+	c.say("%s %s: %s at %s, and %s (%d KB).", c.didOrWould("Wrote", "write"), res.File, res.Branch, res.Commit.Short(), phrase.Count(res.Notes, "record"), (res.Bytes+1023)>>10)
 	c.note("The other clone takes it with 'git evergreen pull --from FILE'.")
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
-	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
@@ -135,5 +134,3 @@ func (c *call) confirm(question string) bool {
 	answer, _ := c.ask(question + " [y/N] ")
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
-
-func plural(n int, noun string) string { return phrase.Count(n, noun) }

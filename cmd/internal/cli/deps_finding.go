@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/rules"
 )
@@ -72,7 +73,7 @@ func (c *call) printDepsFinding(f *deps.Finding) {
 		{"Deadline", string(f.Deadline)}, {"Replacement", f.Replacement}, {"Advisories", strings.Join(f.AdvisoryIDs, ", ")},
 	}, f.Sources)
 	if f.Impact != nil {
-		c.say("\n%s in %s", plural(f.Impact.UsageCount, "usage"), plural(f.Impact.AffectedFiles, "file"))
+		c.say("\n%s in %s", phrase.Count(f.Impact.UsageCount, "usage"), phrase.Count(f.Impact.AffectedFiles, "file"))
 	}
 	for _, u := range f.Usages {
 		c.say("  %s:%d  %s", oneLine(u.Location.Path), u.Location.Line, oneLine(u.Excerpt))

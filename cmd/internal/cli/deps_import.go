@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func depsImportVerb() verb {
@@ -47,7 +48,7 @@ func depsUpdateVerb() verb {
 
 func (c *call) printDepsImport(res app.DepsImportResult) {
 	for _, f := range res.Files {
-		c.say("%s: %s", f.Path, plural(f.Count, "rule"))
+		c.say("%s: %s", f.Path, phrase.Count(f.Count, "rule"))
 	}
 	if len(res.Skipped) > 0 {
 		c.note("No rule came from %s: withdrawn, for an ecosystem that is not scanned, or without versions.", oneLine(strings.Join(res.Skipped, ", ")))

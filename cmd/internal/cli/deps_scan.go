@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/rules"
 )
@@ -85,7 +86,7 @@ func (c *call) printScan(r *deps.Report) {
 	}
 	rows = nil
 	for _, d := range r.Deadlines {
-		rows = append(rows, []string{string(d.Date), "in " + plural(d.DaysLeft, "day"), d.Title, d.Location.String()})
+		rows = append(rows, []string{string(d.Date), "in " + phrase.Count(d.DaysLeft, "day"), d.Title, d.Location.String()})
 	}
 	c.depsSection("Deadlines ahead", rows)
 	rows = nil
@@ -136,9 +137,9 @@ func (c *call) printScanSummary(r *deps.Report) {
 	}
 	c.noteDiagnostics(r.Diagnostics)
 	c.say("%s%s. Dependencies: %d in %s; no data on %d, which does not mean safe.",
-		plural(len(r.Findings), "finding"), accepted, r.Coverage.Dependencies, plural(r.Coverage.Files, "file"), r.Coverage.NoData)
+		phrase.Count(len(r.Findings), "finding"), accepted, r.Coverage.Dependencies, phrase.Count(r.Coverage.Files, "file"), r.Coverage.NoData)
 	if n := len(r.Diagnostics); n > 0 {
-		c.say("The scan is incomplete: %s.", plural(n, "problem"))
+		c.say("The scan is incomplete: %s.", phrase.Count(n, "problem"))
 	}
 	c.printRuleAge(r.Rules)
 }
@@ -189,7 +190,7 @@ func depsListVerb() verb {
 			return c.report(list, func() {
 				// No table: a terminal would cut the ids, which are there to be copied.
 				for _, d := range list.Deprecations {
-					c.say("%s  %s", oneLine(d.ID), paint(dim, fmt.Sprintf("%s, line %d, %s", d.Severity, d.Location.Line, plural(d.UsageCount, "usage"))))
+					c.say("%s  %s", oneLine(d.ID), paint(dim, fmt.Sprintf("%s, line %d, %s", d.Severity, d.Location.Line, phrase.Count(d.UsageCount, "usage"))))
 				}
 				c.printScanSummary(report)
 			})

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func mapInitVerb() verb {
@@ -54,7 +55,7 @@ func printDrift(c *call, d app.DriftResult) {
 	if d.Stale {
 		verdict = paint(yellow, "stale")
 	}
-	c.say("%s is %s: %s, %d of %s changed (%g%%).", d.Unit, verdict, plural(d.Commits, "commit"), d.FilesChanged, plural(d.FilesTotal, "file"), d.FilesPct)
+	c.say("%s is %s: %s, %d of %s changed (%g%%).", d.Unit, verdict, phrase.Count(d.Commits, "commit"), d.FilesChanged, phrase.Count(d.FilesTotal, "file"), d.FilesPct)
 	if d.Note != "" {
 		c.say("Note: %s.", d.Note)
 	}

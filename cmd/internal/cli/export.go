@@ -4,7 +4,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func exportVerb() verb {
@@ -29,17 +30,17 @@ func exportVerb() verb {
 			err = c.report(res, func() {
 				c.noteFiles(res.Notes)
 				for _, name := range res.Kept {
-					c.note("%s was edited there and is kept; --force replaces it", digest.Visible(name))
+					c.note("%s was edited there and is kept; --force replaces it", visible.Exact(name))
 				}
 				if !dry {
-					c.say("%s: %s written, %d removed, %d up to date.", res.Dir, plural(len(res.Written), "file"), len(res.Removed), res.Unchanged)
+					c.say("%s: %s written, %d removed, %d up to date.", res.Dir, phrase.Count(len(res.Written), "file"), len(res.Removed), res.Unchanged)
 					return
 				}
 				for _, name := range res.Written {
-					c.say("would write %s", digest.Visible(name))
+					c.say("would write %s", visible.Exact(name))
 				}
 				for _, name := range res.Removed {
-					c.say("would remove %s", digest.Visible(name))
+					c.say("would remove %s", visible.Exact(name))
 				}
 			})
 			if err == nil && c.Bool("check") && len(res.Written)+len(res.Removed) > 0 {

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func initVerb() verb {
@@ -52,7 +53,7 @@ func printInit(c *call, result app.InitResult) {
 		c.say("No file needed a change.")
 	}
 	if result.Wired {
-		c.say("This clone is wired, with %s.", plural(len(result.Units), "unit"))
+		c.say("This clone is wired, with %s.", phrase.Count(len(result.Units), "unit"))
 	}
 	if len(result.PlainSkills) > 0 {
 		c.say("\nThese skills are not units. 'git evergreen init --all' adopts them lightly, and 'git evergreen init <folder>' converts one in full:")

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 const agentNames = "claude, codex, copilot, cursor, gemini or opencode"
@@ -41,10 +42,10 @@ func printInstall(c *call, result app.InstallResult) {
 		c.say("This clone is wired already.")
 	}
 	for _, done := range result.Agents {
-		c.say("%s is wired %s; %s changed.", done.Agent.Title(), reach(done.Global), plural(len(done.Changed), "file"))
+		c.say("%s is wired %s; %s changed.", done.Agent.Title(), reach(done.Global), phrase.Count(len(done.Changed), "file"))
 		printAgentFiles(c, done.Changed)
 		if n := len(done.Skills); n > 0 {
-			c.say("  It sees %s of this repository.", plural(n, "skill"))
+			c.say("  It sees %s of this repository.", phrase.Count(n, "skill"))
 		}
 		for _, todo := range done.Approve {
 			c.say("  You must still %s.", todo)

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func judgeAgreeVerb() verb {
@@ -19,7 +21,7 @@ func judgeAgreeVerb() verb {
 				return err
 			}
 			err = c.report(a, func() {
-				c.say("%s agrees with %d of %s: kappa %.2f", a.Judge, a.Agreed, plural(a.Labels, "label"), a.Kappa)
+				c.say("%s agrees with %d of %s: kappa %.2f", a.Judge, a.Agreed, phrase.Count(a.Labels, "label"), a.Kappa)
 				if len(a.Disagreed) > 0 {
 					c.say("It disagrees on %s.", strings.Join(a.Disagreed, ", "))
 				}

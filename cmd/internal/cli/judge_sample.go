@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
 )
 
@@ -20,9 +21,9 @@ func judgeSampleVerb() verb {
 			if err != nil {
 				return err
 			}
-			c.note("%s to label, %d of them new. Set each \"label\" to PASS or FAIL, then run 'git evergreen judge-agree'.", plural(res.Items, "run"), res.Added)
+			c.note("%s to label, %d of them new. Set each \"label\" to PASS or FAIL, then run 'git evergreen judge-agree'.", phrase.Count(res.Items, "run"), res.Added)
 			if res.Pool < evals.MinLabels {
-				c.note("The judge has read %s and needs %d; 'git evergreen test --judge' adds more.", plural(res.Pool, "different run"), evals.MinLabels)
+				c.note("The judge has read %s and needs %d; 'git evergreen test --judge' adds more.", phrase.Count(res.Pool, "different run"), evals.MinLabels)
 			}
 			return c.report(res, func() { c.say("%s", res.File) })
 		},

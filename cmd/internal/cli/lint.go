@@ -5,6 +5,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/lint"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func lintVerb() verb {
@@ -49,7 +50,7 @@ func (c *call) reportFindings(result app.LintResult, strict bool) error {
 			finding.Severity = lint.Severity(paint(shade, string(finding.Severity)))
 			c.say("%s", finding)
 		}
-		c.note("%s: %s, %s.", plural(result.Units, "unit"), plural(result.Errors, "error"), plural(result.Warnings, "warning"))
+		c.note("%s: %s, %s.", phrase.Count(result.Units, "unit"), phrase.Count(result.Errors, "error"), phrase.Count(result.Warnings, "warning"))
 	})
 	if err == nil && (result.Errors > 0 || (strict && result.Warnings > 0)) {
 		return errReported

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/trunk/land"
 )
 
@@ -131,7 +132,7 @@ func (c *call) sayMerged(r *app.MergeResult, req app.MergeRequest) {
 		c.say("Refused: %s", strings.Join(r.Refused, ", "))
 	}
 	for _, d := range r.DroppedVotes {
-		c.say("Left out %s on %s:%s, because one offer adds at most one.", plural(d.Votes, "vote"), d.Unit, d.Entry)
+		c.say("Left out %s on %s:%s, because one offer adds at most one.", phrase.Count(d.Votes, "vote"), d.Unit, d.Entry)
 	}
 	switch {
 	case r.DryRun && r.Outcome == land.Ready && len(r.Digest.Code) > 0 && !req.AllowCode && !req.Reject:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func mergeDriverVerb() verb {
@@ -39,7 +40,7 @@ func mergeDriverVerb() verb {
 			if merged.Conflicts == 0 {
 				return nil
 			}
-			c.note("evergreen: %s: %s; run 'git evergreen resolve'", merged.Path, plural(merged.Conflicts, "conflict"))
+			c.note("evergreen: %s: %s; run 'git evergreen resolve'", merged.Path, phrase.Count(merged.Conflicts, "conflict"))
 			return errReported
 		},
 	}

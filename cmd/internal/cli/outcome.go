@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 )
 
@@ -98,7 +99,7 @@ func (c *call) listOutcomes(req app.OutcomesRequest) error {
 		if result.Total == 0 {
 			c.note("No outcome has been recorded here. An agent's session-end hook records them, as does 'git evergreen outcome record'.")
 		} else if len(result.Outcomes) < result.Total {
-			c.note("%d of %s shown.", len(result.Outcomes), plural(result.Total, "outcome"))
+			c.note("%d of %s shown.", len(result.Outcomes), phrase.Count(result.Total, "outcome"))
 		}
 		offerRepeats(c.say, result.Repeats)
 	})
@@ -129,9 +130,9 @@ func outcomeImportVerb() verb {
 				if c.Bool("dry-run") {
 					did = "Would import"
 				}
-				c.say("%s %s; %d known already, %d unreadable.", did, plural(result.Imported, "outcome"), result.Known, len(result.Skipped))
+				c.say("%s %s; %d known already, %d unreadable.", did, phrase.Count(result.Imported, "outcome"), result.Known, len(result.Skipped))
 				if result.Elsewhere > 0 {
-					c.say("Left out %s of other projects; --all takes them too.", plural(result.Elsewhere, "line"))
+					c.say("Left out %s of other projects; --all takes them too.", phrase.Count(result.Elsewhere, "line"))
 				}
 			})
 		},
@@ -153,7 +154,7 @@ func outcomeExportVerb() verb {
 			if err != nil {
 				return err
 			}
-			return c.report(result, func() { c.say("Wrote %s to %s.", plural(result.Exported, "outcome"), result.File) })
+			return c.report(result, func() { c.say("Wrote %s to %s.", phrase.Count(result.Exported, "outcome"), result.File) })
 		},
 	}
 }

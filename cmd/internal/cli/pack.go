@@ -4,7 +4,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/pack"
 )
 
@@ -32,7 +33,7 @@ func packVerb() verb {
 			}
 			return c.report(res, func() {
 				c.noteFiles(res.Notes)
-				c.note("%s %s as %s (%s).", c.didOrWould("Packed", "pack"), plural(res.Files, "file"), res.Name, res.ID)
+				c.note("%s %s as %s (%s).", c.didOrWould("Packed", "pack"), phrase.Count(res.Files, "file"), res.Name, res.ID)
 				for _, file := range res.Outputs {
 					c.say("%s", file)
 				}
@@ -43,7 +44,7 @@ func packVerb() verb {
 
 func (c *call) noteFiles(notes []pack.Note) {
 	for _, n := range notes {
-		c.note("%s: %s", digest.Visible(n.Path), n.Note)
+		c.note("%s: %s", visible.Exact(n.Path), n.Note)
 	}
 }
 

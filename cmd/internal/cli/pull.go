@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
@@ -54,7 +55,7 @@ func (c *call) sayPulled(res *app.PullResult) {
 	}
 	c.sayUnitChanges(res.Arrived)
 	if res.OtherFiles > 0 {
-		c.say("  %s outside the units", plural(res.OtherFiles, "file"))
+		c.say("  %s outside the units", phrase.Count(res.OtherFiles, "file"))
 	}
 	for _, s := range res.Settled {
 		c.say("%s", s)
@@ -77,6 +78,6 @@ func (c *call) sayUnitChanges(d *digest.Digest) {
 		}
 	}
 	if more := len(d.Units) - mostUnits; more > 0 {
-		c.say("  and %s more", plural(more, "unit"))
+		c.say("  and %s more", phrase.Count(more, "unit"))
 	}
 }

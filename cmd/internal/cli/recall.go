@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 )
 
@@ -40,7 +41,7 @@ func recallVerb() verb {
 					fmt.Fprint(c.out, lesson.Line())
 				}
 				if result.LeftOut > 0 {
-					c.note("%s more did not fit the budget.", plural(result.LeftOut, "lesson"))
+					c.note("%s more did not fit the budget.", phrase.Count(result.LeftOut, "lesson"))
 				} else if len(result.Lessons) == 0 {
 					c.note("No lesson fits, of %d that hold here.", result.Searched)
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/report"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
@@ -39,7 +40,7 @@ func reportVerb() verb {
 			if err := unit.WriteAtomic(c.app.Abs(result.File), page); err != nil {
 				return err
 			}
-			return c.report(result, func() { c.say("Wrote %s, on %s.", result.File, plural(result.Units, "unit")) })
+			return c.report(result, func() { c.say("Wrote %s, on %s.", result.File, phrase.Count(result.Units, "unit")) })
 		},
 	}
 }

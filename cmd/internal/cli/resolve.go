@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 	"github.com/git-evergreen/git-evergreen/trunk/resolve"
 )
@@ -86,7 +87,7 @@ func (c *call) sayResolved(result app.Resolved) {
 func (c *call) sayWhatIsLeft(result app.Resolved) {
 	switch {
 	case len(result.Conflicts) > 0:
-		c.note("%s left. Settle one with 'git evergreen resolve %s' and --ours, --theirs, --keep-both or --text.", plural(len(result.Conflicts), "conflict"), result.Conflicts[0].ID)
+		c.note("%s left. Settle one with 'git evergreen resolve %s' and --ours, --theirs, --keep-both or --text.", phrase.Count(len(result.Conflicts), "conflict"), result.Conflicts[0].ID)
 	case len(result.Outside) > 0:
 		c.note("No unit has a conflict. These files do, and are yours to settle with git: %s", strings.Join(result.Outside, ", "))
 	case result.Next != "":

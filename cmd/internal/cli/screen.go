@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // colour marks text for a screen. Colours travel as Unicode noncharacters, so
@@ -81,7 +82,7 @@ func (s *screen) render(text string) string {
 			if s.coloured {
 				safe.WriteString("\x1b[" + colour(r).code() + "m")
 			}
-		case r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+		case visible.Hides(r):
 			fmt.Fprintf(&safe, "<U+%04X>", r)
 		default:
 			safe.WriteRune(r)

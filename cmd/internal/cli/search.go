@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func searchVerb() verb {
@@ -29,7 +30,7 @@ func searchVerb() verb {
 			}
 			return c.report(result, func() {
 				if len(result.Hits) == 0 {
-					c.note("No hits in %s.", plural(result.Searched, "entry"))
+					c.note("No hits in %s.", phrase.Count(result.Searched, "entry"))
 				}
 				var rows [][]string
 				for _, hit := range result.Hits {

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
 )
 
@@ -102,7 +103,7 @@ func overview(c *call) error {
 			{"  git evergreen init --all", "adopt every skill in this repository"},
 		})
 	case brief == "":
-		c.say("%s; nothing needs attention.", plural(len(result.Units), "unit"))
+		c.say("%s; nothing needs attention.", phrase.Count(len(result.Units), "unit"))
 	default:
 		fmt.Fprint(c.out, brief)
 	}

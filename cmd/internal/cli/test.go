@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
 )
 
@@ -66,7 +67,7 @@ func (c *call) planTest(req app.TestRequest) error {
 			rows = append(rows, []string{bad.Case, "malformed", "0", bad.Error()})
 		}
 		c.table([]string{"CASE", "KIND", "RUNS", "NOTE"}, rows)
-		c.say("%s would be made.", plural(plan.Runs, "run"))
+		c.say("%s would be made.", phrase.Count(plan.Runs, "run"))
 		if !plan.Approved {
 			c.say("Not yet approved:")
 		}

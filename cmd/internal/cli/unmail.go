@@ -4,7 +4,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func unmailVerb() verb {
@@ -21,10 +22,10 @@ func unmailVerb() verb {
 			}
 			return c.report(res, func() {
 				for _, name := range res.Renamed {
-					c.say("restored %s", digest.Visible(name))
+					c.say("restored %s", visible.Exact(name))
 				}
 				if res.Files > 0 {
-					c.say("Unpacked %s into %s.", plural(res.Files, "file"), res.Dir)
+					c.say("Unpacked %s into %s.", phrase.Count(res.Files, "file"), res.Dir)
 				} else if len(res.Renamed) == 0 {
 					c.say("No script in %s is stored for mail.", res.Dir)
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 )
 
 func whereVerb() verb {
@@ -27,7 +28,7 @@ func (c *call) sayWhereabouts(w app.Whereabouts) {
 	row := func(name, format string, args ...any) {
 		c.say("%s %s", paint(dim, fmt.Sprintf("%-11s", name)), fmt.Sprintf(format, args...))
 	}
-	row("root", "%s (%s)", w.Root, plural(w.Units, "unit"))
+	row("root", "%s (%s)", w.Root, phrase.Count(w.Units, "unit"))
 	if t := w.Trunk; t == nil {
 		row("trunk", "none: there is no remote")
 	} else {
@@ -54,7 +55,7 @@ func (c *call) sayTrunkState(w app.Whereabouts, row func(name, format string, ar
 	row("contribute", "%s: %s; automatic publishing is %s", w.Consent.Answer, w.Consent.Why, either(w.Auto, "on", "off"))
 	row("not landed", "%s%s", cmp.Or(t.Summary, either(t.Commit == "", "unknown", "nothing")), either(t.Offered, " (an offer waits)", ""))
 	if t.Held+t.Conflicts > 0 {
-		row("stays back", "%s; 'git evergreen diff' says why", plural(t.Held+t.Conflicts, "item"))
+		row("stays back", "%s; 'git evergreen diff' says why", phrase.Count(t.Held+t.Conflicts, "item"))
 	}
 	if len(t.Refused) > 0 {
 		row("refused", "%s", strings.Join(t.Refused, ", "))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/worth"
 )
 
@@ -20,7 +21,7 @@ func verdictText(v worth.Verdict) string {
 
 func (c *call) printWorthIssues(res app.WorthResult) {
 	for _, r := range res.Skills {
-		c.say("%s: %s, reads %s, %s", r.Name, verdictText(r.Verdict), r.Static.Grade, plural(len(r.Issues), "issue"))
+		c.say("%s: %s, reads %s, %s", r.Name, verdictText(r.Verdict), r.Static.Grade, phrase.Count(len(r.Issues), "issue"))
 		for _, issue := range r.Issues {
 			c.say("  %s: %s", issue.Code, oneLine(issue.Message))
 		}
@@ -57,26 +58,26 @@ func (c *call) printWorth(r *worth.Report, spend *app.WorthSpend) {
 	}
 	s := r.Static
 	line("text", "%s: %d tokens in every session, %d at each use; %.0f%% of %s specific",
-		s.Grade, s.ListingTokens, s.BodyTokens, 100*s.SpecificShare, plural(s.Sentences, "sentence"))
+		s.Grade, s.ListingTokens, s.BodyTokens, 100*s.SpecificShare, phrase.Count(s.Sentences, "sentence"))
 	if u := r.Uses; u != nil {
 		line("use", "%d interactive, %d by subagents and %d headless in %d days", u.Interactive, u.Subagent, u.Headless, u.Days)
 	}
 	if p := r.Probe; p != nil {
-		line("probe", "without the skill a model names %.0f%% of its %s", 100*p.Coverage, plural(len(p.Named)+len(p.Missed), "anchor"))
+		line("probe", "without the skill a model names %.0f%% of its %s", 100*p.Coverage, phrase.Count(len(p.Named)+len(p.Missed), "anchor"))
 		if len(p.Named) > 0 {
 			line("", "could be trimmed: %s", strings.Join(p.Named, ", "))
 		}
 	}
 	if m := r.AB; m != nil {
 		if m.Pairs.N() > 0 {
-			line("lift", "%+.0f points (90%% interval %+.0f to %+.0f) over %s", 100*m.Lift.Value, 100*m.Lift.Low, 100*m.Lift.High, plural(m.Pairs.N(), "pair"))
+			line("lift", "%+.0f points (90%% interval %+.0f to %+.0f) over %s", 100*m.Lift.Value, 100*m.Lift.Low, 100*m.Lift.High, phrase.Count(m.Pairs.N(), "pair"))
 			line("ratios", "cost %s, turns %s, time %s", ratioText(m.Cost), ratioText(m.Turns), ratioText(m.Time))
 		}
 		for _, k := range m.Cases {
 			line("case", "%s: %d/%d with, %d/%d without", k.ID, k.With.Passed, k.With.Runs, k.Without.Passed, k.Without.Runs)
 		}
 		if m.NotCounted > 0 {
-			line("left out", "%s; the last: %s", plural(m.NotCounted, "run"), m.LastError)
+			line("left out", "%s; the last: %s", phrase.Count(m.NotCounted, "run"), m.LastError)
 		}
 	}
 	for _, issue := range r.Issues {

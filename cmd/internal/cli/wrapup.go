@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
 )
 
@@ -37,7 +38,7 @@ func wrapupVerb() verb {
 
 func (c *call) printWrapup(r app.WrapupResult) {
 	c.say("%s: %s, %s, %s", strings.TrimSpace(fmt.Sprintf("%s session %s", r.Agent, r.Session)),
-		plural(r.Minutes, "minute"), plural(r.Prompts, "request"), plural(r.Calls, "tool call"))
+		phrase.Count(r.Minutes, "minute"), phrase.Count(r.Prompts, "request"), phrase.Count(r.Calls, "tool call"))
 	found := false
 	for _, section := range r.Sections() {
 		if len(section.Candidates) > 0 {
@@ -66,12 +67,12 @@ func (c *call) printWrapup(r app.WrapupResult) {
 		c.say("Looked up: %s", strings.Join(r.Web, "; "))
 	}
 	c.say("Tokens: %d in, %d cached, %d out · %s · %s", r.Tokens.Input, r.Tokens.Cached, r.Tokens.Output,
-		plural(r.Subagents, "subagent"), plural(r.Compactions, "compaction"))
+		phrase.Count(r.Subagents, "subagent"), phrase.Count(r.Compactions, "compaction"))
 	if r.LeftOut > 0 {
-		c.note("%s more; raise --top to see them.", plural(r.LeftOut, "candidate"))
+		c.note("%s more; raise --top to see them.", phrase.Count(r.LeftOut, "candidate"))
 	}
 	if r.Unreadable > 0 {
-		c.note("%s: skipped %s that could not be read.", r.Transcript, plural(r.Unreadable, "line"))
+		c.note("%s: skipped %s that could not be read.", r.Transcript, phrase.Count(r.Unreadable, "line"))
 	}
 }
 

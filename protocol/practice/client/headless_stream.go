@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/process"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // headlessStream builds a Trace from a client's output. It knows a line by its
@@ -127,7 +128,7 @@ func (s *headlessStream) finish(exit process.Exit, startErr error, stderr string
 		why := cmp.Or(s.lastError, stderr, t.Reply, "no output")
 		t.End, t.Detail = harnessEnd(why), fmt.Sprintf("exit %d: %s", exit.Code, why[max(0, len(why)-500):])
 	}
-	t.Detail = strings.Join(strings.Fields(strings.ToValidUTF8(t.Detail, "")), " ")
+	t.Detail = visible.Line(strings.ToValidUTF8(t.Detail, ""))
 }
 
 // headlessInput writes a one-key tool input as a client would.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Class is the kind of a failure, which decides its fix.
@@ -108,9 +109,9 @@ func showTrace(calls []client.TraceCall, trace *client.Trace) []string {
 	const most = 5
 	var lines []string
 	for _, call := range calls[:min(len(calls), most)] {
-		line := fmt.Sprintf("line %d: %s %s", call.Line, call.Tool, excerpt(call.Input, 160))
+		line := fmt.Sprintf("line %d: %s %s", call.Line, call.Tool, visible.Excerpt(call.Input, 160))
 		if call.Failed || call.Denied {
-			line += " -> " + excerpt(call.Output, 160)
+			line += " -> " + visible.Excerpt(call.Output, 160)
 		}
 		lines = append(lines, line)
 	}
@@ -121,7 +122,7 @@ func showTrace(calls []client.TraceCall, trace *client.Trace) []string {
 		lines = append(lines, "no tool calls")
 	}
 	if trace.Reply != "" {
-		lines = append(lines, "reply: "+excerpt(trace.Reply, 300))
+		lines = append(lines, "reply: "+visible.Excerpt(trace.Reply, 300))
 	}
 	return lines
 }

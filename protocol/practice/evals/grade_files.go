@@ -16,6 +16,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/process"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 const (
@@ -155,20 +156,11 @@ func (g *grader) command(line, expect, file string) verdict {
 	case res.exit.TimedOut:
 		return lacks("`%s` did not end in %s", line, commandLimit)
 	case res.exit.Code == 127 && !strings.Contains(strings.Fields(filled)[0], "/"):
-		return unknown(fmt.Sprintf("`%s` needs a program that is not installed: %s", line, excerpt(res.output, 120)))
+		return unknown(fmt.Sprintf("`%s` needs a program that is not installed: %s", line, visible.Excerpt(res.output, 120)))
 	case expect != "" && !strings.Contains(res.output, expect):
 		return lacks("the output of `%s` lacks %q", line, expect)
 	case expect == "" && !res.exit.OK():
 		return lacks("`%s` exited %d", line, res.exit.Code)
 	}
 	return holds()
-}
-
-// excerpt gives the start of text, on one line.
-func excerpt(text string, limit int) string {
-	text = strings.Join(strings.Fields(text[:min(len(text), 4*limit)]), " ")
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
 }

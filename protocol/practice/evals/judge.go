@@ -17,6 +17,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 const judgePrompt = `You are grading another agent's work. The JSON below gives its task, the
@@ -126,9 +127,9 @@ func (j *Judge) vote(ctx context.Context, budget *Budget, work *Work) (*Judgemen
 		}
 		m := verdictLine().FindStringSubmatchIndex(trace.Reply)
 		if trace.End != client.EndFinished || m == nil {
-			return nil, fmt.Errorf("%s", cmp.Or(trace.Detail, "it answered "+excerpt(trace.Reply, 80)))
+			return nil, fmt.Errorf("%s", cmp.Or(trace.Detail, "it answered "+visible.Excerpt(trace.Reply, 80)))
 		}
-		out.Pass, out.Reason = strings.EqualFold(trace.Reply[m[2]:m[3]], "pass"), excerpt(trace.Reply[:m[0]], 300)
+		out.Pass, out.Reason = strings.EqualFold(trace.Reply[m[2]:m[3]], "pass"), visible.Excerpt(trace.Reply[:m[0]], 300)
 		out.Judge = j.key(trace.Model)
 		out.CostUSD += cost
 		votes[out.Pass]++
@@ -142,7 +143,7 @@ func describeWork(c *suite.Case, g *grader) *Work {
 	w := &Work{Task: c.Prompt, Criteria: c.Criteria, Reference: c.Reference, Evidence: c.Described, Answer: g.trace.Reply, Files: map[string]string{}}
 	for _, call := range g.trace.Calls {
 		if call.Skill == "" && !call.Denied && len(w.Calls) < 50 {
-			w.Calls = append(w.Calls, fmt.Sprintf("%s %s -> %s", call.Tool, excerpt(call.Input, 400), excerpt(call.Output, 400)))
+			w.Calls = append(w.Calls, fmt.Sprintf("%s %s -> %s", call.Tool, visible.Excerpt(call.Input, 400), visible.Excerpt(call.Output, 400)))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.files)) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // edit is one line of a comparison: kept (' '), removed ('-') or added ('+').
@@ -126,9 +127,9 @@ func describe(edits []edit, budget int) changes {
 		if e.op == ' ' {
 			inHunk = false
 		} else if c.pending == 0 {
-			line := string(e.op) + Visible(e.line)
+			line := string(e.op) + visible.Text(e.line)
 			if !inHunk {
-				line = strings.TrimSpace(fmt.Sprintf("@@ line %d %s", number+1, OneLine(heading, 90))) + "\n" + line
+				line = strings.TrimSpace(fmt.Sprintf("@@ line %d %s", number+1, visible.Excerpt(heading, 90))) + "\n" + line
 			}
 			if left -= quarterTokens(line); left >= 0 {
 				text.WriteString(line)

@@ -21,6 +21,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/record"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // EvolverFile is where Evolver keeps its outcomes, in a project or under ~/.evolver.
@@ -95,7 +96,7 @@ func ReadEvolver(r io.Reader, filter ImportFilter, clone string) (Imported, erro
 		}
 		switch {
 		case err != nil:
-			in.Skipped = append(in.Skipped, LineReport{number, OneLine(err.Error(), 160)})
+			in.Skipped = append(in.Skipped, LineReport{number, visible.Excerpt(err.Error(), 160)})
 		case filter.admits(line):
 			in.Outcomes = append(in.Outcomes, o)
 		default:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // HandoverVersion is the format of a stored Handover.
@@ -56,17 +57,17 @@ func (h Handover) Text(age Age) string {
 	}
 	where := "a detached HEAD"
 	if h.Branch != "" {
-		where = OneLine(h.Branch, 100)
+		where = visible.Excerpt(h.Branch, 100)
 	}
 	if h.Commit != "" {
-		where += " at " + OneLine(h.Commit[:min(7, len(h.Commit))], 7)
+		where += " at " + visible.Excerpt(h.Commit[:min(7, len(h.Commit))], 7)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "Handover from %s on %s (%s)\n", h.Time.Format("2006-01-02 15:04"), where, state)
 	part := func(label string, texts ...string) {
 		for _, text := range texts {
 			if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); text != "" {
-				fmt.Fprintf(&b, "- %s: %s\n", label, strings.ReplaceAll(Visible(text), "\n", "\n    "))
+				fmt.Fprintf(&b, "- %s: %s\n", label, strings.ReplaceAll(visible.Text(text), "\n", "\n    "))
 			}
 		}
 	}

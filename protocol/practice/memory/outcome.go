@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/record"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // TypeOutcome is the record type of an Outcome.
@@ -124,9 +125,9 @@ func (o Outcome) Line() string {
 		details = append(details, phrase.Some(o.Files, 2))
 	}
 	if len(details) == 0 {
-		return OneLine(line+" "+o.Note, 200)
+		return visible.Excerpt(line+" "+o.Note, 200)
 	}
-	return OneLine(line+" "+OneLine(o.Note, 80)+" · "+strings.Join(details, " · "), 200)
+	return visible.Excerpt(line+" "+visible.Excerpt(o.Note, 80)+" · "+strings.Join(details, " · "), 200)
 }
 
 // SearchText is what a query is matched against.

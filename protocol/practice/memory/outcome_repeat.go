@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 const (
@@ -83,7 +84,7 @@ func (o Outcome) traits() []string {
 func newRepeat(trait string, group []Outcome) Repeat {
 	first, last := group[0], group[len(group)-1]
 	sum := sha256.Sum256([]byte(trait))
-	r := Repeat{Key: fmt.Sprintf("outcome:%x", sum[:4]), Count: len(group), Title: OneLine(cmp.Or(last.Cause, last.Note, JoinSignals(last.Signals)), 100)}
+	r := Repeat{Key: fmt.Sprintf("outcome:%x", sum[:4]), Count: len(group), Title: visible.Excerpt(cmp.Or(last.Cause, last.Note, JoinSignals(last.Signals)), 100)}
 	r.Trigger = fmt.Sprintf("%s %d times from %s to %s", map[Status]string{Success: "worked", Failed: "failed"}[last.Status],
 		len(group), first.Time.Format(time.DateOnly), last.Time.Format(time.DateOnly))
 	skills := slices.Clone(last.Skills)
@@ -92,7 +93,7 @@ func newRepeat(trait string, group []Outcome) Repeat {
 		skills = slices.DeleteFunc(skills, func(name string) bool { return !slices.Contains(o.Skills, name) })
 	}
 	if len(skills) > 0 {
-		r.Skill = OneLine(skills[0], 64)
+		r.Skill = visible.Excerpt(skills[0], 64)
 	}
 	return r
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
 	"github.com/git-evergreen/git-evergreen/protocol/search"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // DefaultRecallBudget is what a recall may cost, in tokens, unless told otherwise.
@@ -66,8 +67,8 @@ func Rank(known []Known, task Task) []Lesson {
 		// Votes order lessons that fit alike; they cannot lift one that hardly fits.
 		proof := 1 + min(0.5, 0.15*math.Log2(float64(1+max(0, status.Helpful-status.Harmful))))
 		lessons = append(lessons, Lesson{
-			Unit: k.Unit, ID: string(k.Entry.ID), Title: OneLine(k.Entry.Title, 300), Rule: OneLine(ruleOf(k.Entry), 4000),
-			Scope: OneLine(k.Entry.Value("scope"), 80), Helpful: status.Helpful, Harmful: status.Harmful,
+			Unit: k.Unit, ID: string(k.Entry.ID), Title: visible.Excerpt(k.Entry.Title, 300), Rule: visible.Excerpt(ruleOf(k.Entry), 4000),
+			Scope: visible.Excerpt(k.Entry.Value("scope"), 80), Helpful: status.Helpful, Harmful: status.Harmful,
 			Score: math.Round(1000*fit[i]*proof) / 1000, Where: k.Where,
 		})
 	}
@@ -151,7 +152,7 @@ func ruleOf(e *entry.Entry) string {
 
 // Line is the lesson as an agent reads it, with the name to vote on.
 func (l Lesson) Line() string {
-	line := "- " + strings.TrimSuffix(OneLine(l.Unit, 64)+":"+l.ID, ":") + " " + l.Title
+	line := "- " + strings.TrimSuffix(visible.Excerpt(l.Unit, 64)+":"+l.ID, ":") + " " + l.Title
 	if l.Rule != "" && l.Rule != l.Title {
 		line = strings.TrimSuffix(line, ".") + ". Rule: " + l.Rule
 	}

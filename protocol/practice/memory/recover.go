@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // DefaultBudget lets a first recovery read a large memory set whole.
@@ -140,9 +141,9 @@ func servingOrder(sources []Source, marks Marks) []int {
 
 func (s Source) summary() string {
 	if s.Summary != "" {
-		return OneLine(s.Summary, 140)
+		return visible.Excerpt(s.Summary, 140)
 	}
-	return OneLine(outline(s.Text), 140)
+	return visible.Excerpt(outline(s.Text), 140)
 }
 
 // serve fills f from what is left of the budget, and returns what the reader then knows.
@@ -175,7 +176,7 @@ func (r *Recovery) reportOn(sources []Source, context string) {
 		var names []string
 		for _, s := range sources {
 			if s.Role == role && s.Layer == Always && s.Problem == "" {
-				names = append(names, OneLine(s.Path, 60))
+				names = append(names, visible.Excerpt(s.Path, 60))
 			}
 		}
 		if len(names) == 0 && role == RoleIdentity && fills(sources, RoleRules) {
@@ -191,6 +192,6 @@ func (r *Recovery) reportOn(sources []Source, context string) {
 	}
 	r.report = strings.Join(parts, " · ") + "\n"
 	if len(r.Gone) > 0 {
-		r.report += "Gone since the last recovery: " + OneLine(phrase.Some(r.Gone, 5), 300) + "\n"
+		r.report += "Gone since the last recovery: " + visible.Excerpt(phrase.Some(r.Gone, 5), 300) + "\n"
 	}
 }

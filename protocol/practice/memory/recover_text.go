@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // closingReserve is the most that the lines after the files can cost, in tokens.
@@ -78,7 +79,7 @@ func (r Recovery) skipped() []RecoveredFile {
 }
 
 func (f RecoveredFile) line() string {
-	return fmt.Sprintf("- %s: %s\n", OneLine(f.Path, 300), OneLine(f.Note, 300))
+	return fmt.Sprintf("- %s: %s\n", visible.Excerpt(f.Path, 300), visible.Excerpt(f.Note, 300))
 }
 
 func (f RecoveredFile) block() string {
@@ -93,5 +94,5 @@ func (f RecoveredFile) block() string {
 		what += fmt.Sprintf(", %s still to come", phrase.Count(f.Pending, "line"))
 	}
 	bar := markdown.Backticks(f.Text, 3)
-	return fmt.Sprintf("\n## %s (%s%s)\n%s%s\n%s%s\n", OneLine(f.Path, 300), f.Role, what, bar, language, Visible(f.Text), bar)
+	return fmt.Sprintf("\n## %s (%s%s)\n%s%s\n%s%s\n", visible.Excerpt(f.Path, 300), f.Role, what, bar, language, visible.Text(f.Text), bar)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // SettingsFile is where a project names memory files beyond the conventional
@@ -32,7 +34,7 @@ func ParseSettings(text, root string) (Settings, error) {
 		Thresholds yaml.Node          `yaml:"nudge_thresholds"`
 	}
 	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-		return Settings{}, fmt.Errorf("%s: %s; correct the file or remove it", SettingsFile, OneLine(strings.TrimPrefix(err.Error(), "yaml: "), 300))
+		return Settings{}, fmt.Errorf("%s: %s; correct the file or remove it", SettingsFile, visible.Excerpt(strings.TrimPrefix(err.Error(), "yaml: "), 300))
 	}
 	mode := strings.ToLower(file.Mode)
 	if !slices.Contains([]string{"", "auto", "manual", "internal"}, mode) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Signal names what a piece of work was about. The names are Evolver's. A signal
@@ -95,7 +96,7 @@ func SignalSet(signals ...Signal) []Signal {
 func JoinSignals(signals []Signal) string {
 	names := make([]string, len(signals))
 	for i, s := range signals {
-		names[i] = OneLine(string(s), 60)
+		names[i] = visible.Excerpt(string(s), 60)
 	}
 	return strings.Join(names, ", ")
 }

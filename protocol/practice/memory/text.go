@@ -7,9 +7,7 @@ package memory
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -64,40 +62,4 @@ func decode(data []byte) (string, error) {
 		text += "\n"
 	}
 	return text, nil
-}
-
-// Visible spells out the characters that would act on a terminal or hide words
-// from the person who reads along with the agent.
-func Visible(text string) string {
-	if !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if hidden(r) {
-			fmt.Fprintf(&b, "<U+%04X>", r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-func hidden(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' && r != '\n' && r != '\t' || r == 0x7f
-	}
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029' || r >= 0xE0000 && r <= 0xE007F
-}
-
-// OneLine gives text as one visible line of at most limit characters.
-func OneLine(text string, limit int) string {
-	if len(text) > 8*limit {
-		text = strings.ToValidUTF8(text[:8*limit], "") + "…"
-	}
-	runes := []rune(Visible(strings.Join(strings.Fields(text), " ")))
-	if len(runes) > limit {
-		return strings.TrimRight(string(runes[:limit-1]), " ") + "…"
-	}
-	return string(runes)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Cause is why a need is not met, or was not checked.
@@ -75,7 +76,7 @@ func (c *Checker) lastLine(n Need, out ran) string {
 	const most = 160
 	text := cmp.Or(strings.TrimSpace(out.stderr), strings.TrimSpace(out.stdout), fmt.Sprint("exit ", out.Code))
 	text = secret.Redact(c.withoutValues(text, c.Sheet, n.Check))
-	return phrase.Clip(secretShapes().ReplaceAllString(oneLine(text[strings.LastIndexAny(text, "\r\n")+1:]), "${1}"+secret.Mask), most)
+	return phrase.Clip(secretShapes().ReplaceAllString(visible.Line(text[strings.LastIndexAny(text, "\r\n")+1:]), "${1}"+secret.Mask), most)
 }
 
 // withoutValues masks the values of the variables that are needs, that a probe

@@ -12,6 +12,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Editor writes what one machine has learned into a sheet or a book. Each edit
@@ -64,7 +65,7 @@ func (e Editor) Record(text string, origin Origin, d Draft) (string, Recipe, err
 		return "", Recipe{}, fmt.Errorf("nothing was written: the shipped book is public, and the recipe names someone's home folder; write ~ for it")
 	}
 	how, steps, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(d.How, "<!--", "&lt;!--")), "\n")
-	r, ok := parseRecipe(d.Key + ": " + oneLine(how))
+	r, ok := parseRecipe(d.Key + ": " + visible.Line(how))
 	if !ok {
 		return "", r, unit.Inputf("--how is empty; give the commands in backticks, or say what a person must do")
 	}
@@ -73,7 +74,7 @@ func (e Editor) Record(text string, origin Origin, d Draft) (string, Recipe, err
 		r.Tags = append(r.Tags, "admin")
 	}
 	for step := range strings.Lines(steps) {
-		if step = oneLine(stepMarker().ReplaceAllString(step, "")); step != "" {
+		if step = visible.Line(stepMarker().ReplaceAllString(step, "")); step != "" {
 			r.Steps = append(r.Steps, step)
 		}
 	}
@@ -148,7 +149,7 @@ func addRecipe(text string, origin Origin, need, lines string) string {
 		var found bool
 		if within, found = sectionOf(text, installTitle); !found {
 			needs, _ := sectionOf(text, needsTitle)
-			return markdown.InsertBlock(text, needs.end, "## "+installTitle+"\n\n### "+oneLine(need)+"\n\n"+lines)
+			return markdown.InsertBlock(text, needs.end, "## "+installTitle+"\n\n### "+visible.Line(need)+"\n\n"+lines)
 		}
 	}
 	if s, found := findSection(text[within.start:within.end], func(level int, title string) bool {
@@ -156,7 +157,7 @@ func addRecipe(text string, origin Origin, need, lines string) string {
 	}); found {
 		return markdown.InsertBlock(text, within.start+s.end, lines)
 	}
-	return markdown.InsertBlock(text, within.end, strings.Repeat("#", within.level+1)+" "+oneLine(need)+"\n\n"+lines)
+	return markdown.InsertBlock(text, within.end, strings.Repeat("#", within.level+1)+" "+visible.Line(need)+"\n\n"+lines)
 }
 
 // Results lists how an attempt can end.

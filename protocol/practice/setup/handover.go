@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // ScriptMark is in every script that Script writes, so that only those are overwritten.
@@ -17,7 +18,9 @@ const ScriptMark = "# Written by git evergreen setup."
 // itself is live; all that needs a person is a comment.
 func Script(unitName string, results []Result, powerShell bool) string {
 	var b strings.Builder
-	comment := func(format string, args ...any) { b.WriteString("# " + oneLine(fmt.Sprintf(format, args...)) + "\n") }
+	comment := func(format string, args ...any) {
+		b.WriteString("# " + visible.Line(fmt.Sprintf(format, args...)) + "\n")
+	}
 	start, guard := "set -e\n", ""
 	if powerShell {
 		start, guard = "$ErrorActionPreference = 'Stop'\n", "if ($LASTEXITCODE) { exit $LASTEXITCODE }\n"
@@ -38,7 +41,7 @@ func Script(unitName string, results []Result, powerShell bool) string {
 			comment("No recipe fits this system; see the vendor's instructions.")
 		case r.Class == Self && r.Required:
 			for _, command := range r.Recipes[0].Commands {
-				b.WriteString(oneLine(command) + "\n" + guard)
+				b.WriteString(visible.Line(command) + "\n" + guard)
 			}
 		default:
 			lead := "For you to do"
@@ -75,7 +78,7 @@ func (c *Checker) Request(unitName, who string, n Need) string {
 		{"Duration", "90 days, then to be reviewed"},
 		{"Proof", "this read-only check will pass: " + cmp.Or(n.Check, "<how to tell>")},
 	} {
-		fmt.Fprintf(&b, "%-9s %s\n", field[0]+":", oneLine(field[1]))
+		fmt.Fprintf(&b, "%-9s %s\n", field[0]+":", visible.Line(field[1]))
 	}
 	if len(recipes) > 0 {
 		fmt.Fprintf(&b, "\nRoute: %s\n", recipes[0].How)

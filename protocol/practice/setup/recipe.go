@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Origin names a book of recipes.
@@ -129,7 +130,7 @@ func normalKey(key string) string { return strings.ToLower(strings.ReplaceAll(ke
 func splitTags(text string) []string {
 	tags := []string{}
 	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
-		if tag = oneLine(tag); tag != "" {
+		if tag = visible.Line(tag); tag != "" {
 			tags = append(tags, tag)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // section is a heading and the live lines under it, subsections included.
@@ -135,16 +136,11 @@ func (t table) cell(r row, column string) string {
 	return ""
 }
 
-// oneLine keeps a text from starting a line of its own.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
-
 func formatRow(cells []string) string {
 	escape := strings.NewReplacer("|", `\|`, "<!--", "&lt;!--", "`", "'")
 	line := "|"
 	for _, cell := range cells {
-		line += strings.TrimRight(" "+escape.Replace(oneLine(cell)), " ") + " |"
+		line += strings.TrimRight(" "+escape.Replace(visible.Line(cell)), " ") + " |"
 	}
 	return line + "\n"
 }

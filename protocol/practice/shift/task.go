@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 var errNoTask = errors.New("no task is open; open one with 'git evergreen shift task --title TITLE'")
 
 // Line makes an agent's words fit for a title or a list.
-func Line(text string) string { return memory.OneLine(secret.Redact(text), 300) }
+func Line(text string) string { return visible.Excerpt(secret.Redact(text), 300) }
 
 // Task queues a task, if title names one, and opens the first in the queue
 // unless another is open. It returns the task named, or else the open one.

@@ -16,6 +16,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // Report is the harvest of one session and its subagents.
@@ -169,13 +170,7 @@ func excerpts(g groups) []string {
 // secrets or control characters. It redacts before it cuts, because half a key
 // no longer looks like one.
 func Excerpt(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Cf, r) {
-			return ' '
-		}
-		return r
-	}, secret.Redact(Plain(keep(text))))
-	return phrase.Clip(strings.Join(strings.Fields(text), " "), 240)
+	return phrase.Clip(visible.Line(secret.Redact(Plain(keep(text)))), 240)
 }
 
 // keep bounds a text that is held until the report. It drops the word that the
