@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func checkVerb() verb {
@@ -37,7 +38,7 @@ func printCheck(c *call, result app.CheckResult) {
 		for _, change := range u.Changes {
 			message := fmt.Sprintf("%s: %s. Update %s, or confirm it with 'git evergreen checked %s --m 0'.", u.Name, change.Reason(), u.Main, u.Name)
 			if c.app.Getenv("GITHUB_ACTIONS") != "true" {
-				c.say("%s", oneLine(message))
+				c.say("%s", visible.Line(message))
 				continue
 			}
 			file := u.Main

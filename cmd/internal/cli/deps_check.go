@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func depsCheckVerb() verb {
@@ -35,14 +36,14 @@ func depsCheckVerb() verb {
 
 func (c *call) printDepsVerdict(v *deps.Verdict) {
 	c.noteDiagnostics(v.Diagnostics)
-	c.say("%s: %s", v.Status, oneLine(v.Message))
+	c.say("%s: %s", v.Status, visible.Line(v.Message))
 	var rows [][]string
 	for _, m := range v.Findings {
 		if v.Status != deps.Affected {
 			rows = append(rows, []string{paintSeverity(m.Severity), m.Title, string(m.Deadline), m.AffectedVersions})
 			continue
 		}
-		c.say("\n%s  %s\n%s", paintSeverity(m.Severity), oneLine(m.Title), oneLine(m.Summary))
+		c.say("\n%s  %s\n%s", paintSeverity(m.Severity), visible.Line(m.Title), visible.Line(m.Summary))
 		c.printDepsFacts([][2]string{{"Deadline", string(m.Deadline)}, {"Replacement", m.Replacement}}, m.Sources)
 	}
 	c.table(nil, rows)

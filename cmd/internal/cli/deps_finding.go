@@ -9,6 +9,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/rules"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func depsFindingVerb(name, summary string, run func(*call, app.DepsFindingRequest) error) verb {
@@ -39,11 +40,11 @@ func depsContextVerb() verb {
 			c.printDepsFinding(&plan.Finding)
 			c.say("\nSteps:")
 			for i, step := range plan.Steps {
-				c.say("%d. %s (%s)\n   %s", i+1, oneLine(step.Title), oneLine(strings.Join(step.Paths, ", ")), oneLine(step.Instructions))
+				c.say("%d. %s (%s)\n   %s", i+1, visible.Line(step.Title), visible.Line(strings.Join(step.Paths, ", ")), visible.Line(step.Instructions))
 			}
-			c.say("\n%s\n\nThen:", oneLine(strings.Join(plan.Constraints, " ")))
+			c.say("\n%s\n\nThen:", visible.Line(strings.Join(plan.Constraints, " ")))
 			c.printDepsCommands(plan.Verification)
-			c.say("  git evergreen deps verify %s", oneLine(plan.Finding.ID))
+			c.say("  git evergreen deps verify %s", visible.Line(plan.Finding.ID))
 		})
 	})
 }
@@ -55,7 +56,7 @@ func depsVerifyVerb() verb {
 			return err
 		}
 		err = c.report(v, func() {
-			if c.say("%s", oneLine(v.Summary)); v.Verified {
+			if c.say("%s", visible.Line(v.Summary)); v.Verified {
 				c.printDepsCommands(v.SuggestedCommands)
 			}
 		})
@@ -67,7 +68,7 @@ func depsVerifyVerb() verb {
 }
 
 func (c *call) printDepsFinding(f *deps.Finding) {
-	c.say("%s  %s\n%s", paintSeverity(f.Severity), oneLine(f.Title), oneLine(f.Summary))
+	c.say("%s  %s\n%s", paintSeverity(f.Severity), visible.Line(f.Title), visible.Line(f.Summary))
 	c.printDepsFacts([][2]string{
 		{"Where", findingPlace(f)}, {"Dependency", f.PURL}, {"Declared", f.Declared}, {"Version", f.Version}, {"Confidence", f.Confidence},
 		{"Deadline", string(f.Deadline)}, {"Replacement", f.Replacement}, {"Advisories", strings.Join(f.AdvisoryIDs, ", ")},
@@ -76,7 +77,7 @@ func (c *call) printDepsFinding(f *deps.Finding) {
 		c.say("\n%s in %s", phrase.Count(f.Impact.UsageCount, "usage"), phrase.Count(f.Impact.AffectedFiles, "file"))
 	}
 	for _, u := range f.Usages {
-		c.say("  %s:%d  %s", oneLine(u.Location.Path), u.Location.Line, oneLine(u.Excerpt))
+		c.say("  %s:%d  %s", visible.Line(u.Location.Path), u.Location.Line, visible.Line(u.Excerpt))
 	}
 }
 
@@ -86,13 +87,13 @@ func (c *call) printDepsFacts(facts [][2]string, sources []rules.Source) {
 	}
 	for _, fact := range facts {
 		if fact[1] != "" {
-			c.say("  %-12s %s", fact[0]+":", oneLine(fact[1]))
+			c.say("  %-12s %s", fact[0]+":", visible.Line(fact[1]))
 		}
 	}
 }
 
 func (c *call) printDepsCommands(commands []rules.Verification) {
 	for _, command := range commands {
-		c.say("  %s  %s", oneLine(command.Command), paint(dim, "# "+oneLine(command.Purpose)))
+		c.say("  %s  %s", visible.Line(command.Command), paint(dim, "# "+visible.Line(command.Purpose)))
 	}
 }

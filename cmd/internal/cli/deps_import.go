@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func depsImportVerb() verb {
@@ -38,7 +39,7 @@ func depsUpdateVerb() verb {
 			}
 			return c.report(res, func() {
 				if c.Bool("dry-run") {
-					c.say("Would fetch %s", oneLine(res.Address))
+					c.say("Would fetch %s", visible.Line(res.Address))
 				}
 				c.printDepsImport(res)
 			})
@@ -51,7 +52,7 @@ func (c *call) printDepsImport(res app.DepsImportResult) {
 		c.say("%s: %s", f.Path, phrase.Count(f.Count, "rule"))
 	}
 	if len(res.Skipped) > 0 {
-		c.note("No rule came from %s: withdrawn, for an ecosystem that is not scanned, or without versions.", oneLine(strings.Join(res.Skipped, ", ")))
+		c.note("No rule came from %s: withdrawn, for an ecosystem that is not scanned, or without versions.", visible.Line(strings.Join(res.Skipped, ", ")))
 	}
 	c.noteNothingWritten()
 }

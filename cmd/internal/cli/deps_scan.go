@@ -12,6 +12,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/rules"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func asOfFlag() cli.Flag { return textFlag("as-of", "judge deadlines as on this `DATE`") }
@@ -100,7 +101,7 @@ func (c *call) printScan(r *deps.Report) {
 	c.depsSection("Could not be classified", rows)
 	c.printScanSummary(r)
 	if len(r.Findings) > 0 {
-		c.note("For the plan to fix one: git evergreen deps context %s", oneLine(r.Findings[0].ID))
+		c.note("For the plan to fix one: git evergreen deps context %s", visible.Line(r.Findings[0].ID))
 	}
 }
 
@@ -109,7 +110,7 @@ func (c *call) printScanSources(findings []deps.Finding) {
 	heading, shown := "\nSources:\n", map[string]bool{}
 	for _, f := range findings {
 		if len(f.Sources) > 0 && !shown[f.Sources[0].URL] {
-			c.say("%s%s <%s>", heading, oneLine(f.Sources[0].Title), oneLine(f.Sources[0].URL))
+			c.say("%s%s <%s>", heading, visible.Line(f.Sources[0].Title), visible.Line(f.Sources[0].URL))
 			heading, shown[f.Sources[0].URL] = "", true
 		}
 	}
@@ -129,10 +130,10 @@ func (c *call) printScanSummary(r *deps.Report) {
 	if s := r.Suppressions; s != nil {
 		accepted = fmt.Sprintf(", and %d in the baseline", s.Suppressed)
 		for _, a := range s.Expiring {
-			c.note("The baseline's entry for %s in %s expires on %s.", oneLine(a.RuleID), oneLine(a.Path), a.Expires)
+			c.note("The baseline's entry for %s in %s expires on %s.", visible.Line(a.RuleID), visible.Line(a.Path), a.Expires)
 		}
 		for _, a := range s.Expired {
-			c.note("The baseline's entry for %s in %s expired on %s.", oneLine(a.RuleID), oneLine(a.Path), a.Expires)
+			c.note("The baseline's entry for %s in %s expired on %s.", visible.Line(a.RuleID), visible.Line(a.Path), a.Expires)
 		}
 	}
 	c.noteDiagnostics(r.Diagnostics)
@@ -146,12 +147,12 @@ func (c *call) printScanSummary(r *deps.Report) {
 
 func (c *call) noteDiagnostics(diagnostics []string) {
 	for _, d := range diagnostics {
-		c.note("warning: %s", oneLine(d))
+		c.note("warning: %s", visible.Line(d))
 	}
 }
 
 func (c *call) printRuleAge(age deps.RuleAge) {
-	c.say("%s.", oneLine(age.String()))
+	c.say("%s.", visible.Line(age.String()))
 	if age.AgeDays > 180 && len(age.Files) == 0 {
 		c.note("'git evergreen deps update' fetches newer dates.")
 	}
@@ -190,7 +191,7 @@ func depsListVerb() verb {
 			return c.report(list, func() {
 				// No table: a terminal would cut the ids, which are there to be copied.
 				for _, d := range list.Deprecations {
-					c.say("%s  %s", oneLine(d.ID), paint(dim, fmt.Sprintf("%s, line %d, %s", d.Severity, d.Location.Line, phrase.Count(d.UsageCount, "usage"))))
+					c.say("%s  %s", visible.Line(d.ID), paint(dim, fmt.Sprintf("%s, line %d, %s", d.Severity, d.Location.Line, phrase.Count(d.UsageCount, "usage"))))
 				}
 				c.printScanSummary(report)
 			})

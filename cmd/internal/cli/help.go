@@ -71,15 +71,9 @@ func printVerb(c *call, v verb) {
 		name, usage := describeFlag(f)
 		terms = append(terms, [2]string{name, usage})
 	}
-	left := 0
-	for _, term := range terms {
-		left = max(left, len(term[0]))
-	}
 	if len(terms) > 0 {
 		c.say("")
-	}
-	for _, term := range terms {
-		c.say("  %-*s  %s", left, term[0], wrap(term[1], max(width-left-4, 30), strings.Repeat(" ", left+4)))
+		c.terms(terms)
 	}
 	if v.example != "" {
 		c.say("\nExample: git evergreen %s", v.example)

@@ -99,7 +99,7 @@ func (s *screen) progress(text string) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	_, _ = io.WriteString(s.to, s.erase()+s.render(cut(oneLine(text), s.width-1))) // only a courtesy
+	_, _ = io.WriteString(s.to, s.erase()+s.render(cut(visible.Line(text), s.width-1))) // only a courtesy
 	s.inProgress = text != ""
 }
 

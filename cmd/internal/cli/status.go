@@ -97,10 +97,10 @@ func overview(c *call) error {
 		c.note("warning: %v", err)
 	case len(result.Units) == 0:
 		c.hang("", "git evergreen "+tagline+".\n\nThere are no units here yet.")
-		c.table(nil, [][]string{
-			{"  git evergreen demo", "watch three clones learn and converge"},
-			{"  git evergreen init <folder>", "make a unit, or convert a skill or doc"},
-			{"  git evergreen init --all", "adopt every skill in this repository"},
+		c.terms([][2]string{
+			{"git evergreen demo", "watch three clones learn and converge"},
+			{"git evergreen init <folder>", "make a unit, or convert a skill or doc"},
+			{"git evergreen init --all", "adopt every skill in this repository"},
 		})
 	case brief == "":
 		c.say("%s; nothing needs attention.", phrase.Count(len(result.Units), "unit"))
@@ -108,13 +108,13 @@ func overview(c *call) error {
 		fmt.Fprint(c.out, brief)
 	}
 	c.say("\n%s", paint(bold, "Every day"))
-	var rows [][]string
+	var everyday [][2]string
 	for _, name := range []string{"status", "search", "learn", "vote", "publish", "pull"} {
 		if v, _, err := findVerb(allVerbs(), []string{name}); err == nil {
-			rows = append(rows, []string{"  " + v.name, v.summary})
+			everyday = append(everyday, [2]string{v.name, v.summary})
 		}
 	}
-	c.table(nil, rows)
+	c.terms(everyday)
 	c.say("\n'git evergreen -h' lists all verbs.")
 	return nil
 }

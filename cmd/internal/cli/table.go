@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 // table prints rows in columns, under a header unless that is nil. On a
@@ -23,7 +25,9 @@ func (c *call) table(header []string, rows [][]string, spare ...string) {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = oneLine(row[i]); i == len(widths) {
+			// What the screen would spell out is spelled out first, to be measured.
+			row[i] = visible.Text(strings.Join(strings.Fields(row[i]), " "))
+			if i == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[i] = max(widths[i], columns(row[i]))
@@ -76,13 +80,6 @@ func fit(widths []int, limit int) {
 	for across(widths) > limit && slices.Max(widths) > narrowest {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
-}
-
-func oneLine(text string) string {
-	if !strings.ContainsAny(text, "\n\t") {
-		return text
-	}
-	return strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(text)
 }
 
 // columns returns the room that text takes on a terminal.

@@ -8,6 +8,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func testVerb() verb {
@@ -72,7 +73,7 @@ func (c *call) planTest(req app.TestRequest) error {
 			c.say("Not yet approved:")
 		}
 		for _, line := range plan.Code {
-			c.say("  %s", oneLine(line))
+			c.say("  %s", visible.Line(line))
 		}
 	})
 	if err == nil && len(plan.Malformed) > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/worth"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
 func verdictText(v worth.Verdict) string {
@@ -23,7 +24,7 @@ func (c *call) printWorthIssues(res app.WorthResult) {
 	for _, r := range res.Skills {
 		c.say("%s: %s, reads %s, %s", r.Name, verdictText(r.Verdict), r.Static.Grade, phrase.Count(len(r.Issues), "issue"))
 		for _, issue := range r.Issues {
-			c.say("  %s: %s", issue.Code, oneLine(issue.Message))
+			c.say("  %s: %s", issue.Code, visible.Line(issue.Message))
 		}
 	}
 }
@@ -52,9 +53,9 @@ func (c *call) printTriage(res app.WorthResult) {
 
 func (c *call) printWorth(r *worth.Report, spend *app.WorthSpend) {
 	basis := map[string]string{"ruling": " (your ruling)", "recorded": " (as recorded)"}[r.Basis]
-	c.say("%s: %s%s: %s", paint(bold, r.Name), verdictText(r.Verdict), basis, oneLine(r.Why))
+	c.say("%s: %s%s: %s", paint(bold, r.Name), verdictText(r.Verdict), basis, visible.Line(r.Why))
 	line := func(label, format string, args ...any) {
-		c.say("  %-8s %s", label, oneLine(fmt.Sprintf(format, args...)))
+		c.say("  %-8s %s", label, visible.Line(fmt.Sprintf(format, args...)))
 	}
 	s := r.Static
 	line("text", "%s: %d tokens in every session, %d at each use; %.0f%% of %s specific",

@@ -11,6 +11,24 @@ func (c *call) hang(lead, text string) {
 	c.say("%s%s", lead, text)
 }
 
+// terms prints an indented list of names, each with its meaning beside it or,
+// where that would leave it too little room, below it.
+func (c *call) terms(terms [][2]string) {
+	const indent, leastRoom = "  ", 30
+	left := 0
+	for _, term := range terms {
+		left = max(left, columns(term[0]))
+	}
+	for _, term := range terms {
+		lead := indent + term[0] + strings.Repeat(" ", left-columns(term[0])+gutter)
+		if c.out.width > 0 && c.out.width-columns(lead) < leastRoom {
+			c.say("%s%s", indent, term[0])
+			lead = strings.Repeat(indent, 3)
+		}
+		c.hang(lead, term[1])
+	}
+}
+
 // wrap breaks text's long lines at spaces, and indents all lines but the first.
 // A word that is too long, such as an address, stays whole.
 func wrap(text string, width int, indent string) string {
