@@ -38,6 +38,10 @@ const (
 // the user's own hook. Only exit status 1, a guard's refusal, stops git: a
 // crash does not.
 func call(name, args string, shared bool) string {
+	return callReading("</dev/null", name, args, shared)
+}
+
+func callReading(input, name, args string, shared bool) string {
 	test := "command -v git-evergreen >/dev/null 2>&1"
 	if shared { // the folder serves other repositories too
 		test += " && git config " + driverKey + " >/dev/null"
@@ -47,7 +51,22 @@ func call(name, args string, shared bool) string {
 		after = "|| [ $? -ne 1 ] || exit 1"
 	}
 	command := strings.TrimSpace("git-evergreen hook " + name + " " + args)
-	return fmt.Sprintf("if %s; then %s </dev/null %s; fi", test, command, after)
+	return fmt.Sprintf("if %s; then %s %s %s; fi", test, command, input, after)
+}
+
+// callLines is our part of a hook file. The guard needs the refs that git gives
+// pre-push on stdin, and so does the user's hook, so each gets a copy. Without
+// git's two arguments a person has started the hook, and stdin may never end.
+func callLines(name string, shared bool) []string {
+	if name != PrePush {
+		return []string{call(name, `"$@"`, shared)}
+	}
+	return []string{
+		`if [ $# -eq 2 ] && evergreen_refs=$(cat) && [ -n "$evergreen_refs" ]; then`,
+		callReading("<<EOF", name, `"$@"`, shared), "$evergreen_refs", "EOF",
+		"exec <<EOF", "$evergreen_refs", "EOF",
+		"fi",
+	}
 }
 
 // A scriptDir is a folder of hook files.
@@ -63,7 +82,7 @@ func (d scriptDir) kept(name string) string { return filepath.Join(d.path+keptSu
 // install adds our call to one hook and returns the files that it changed.
 func (d scriptDir) install(name string) ([]string, error) {
 	path := d.file(name)
-	b := block.Block{Lines: []string{call(name, `"$@"`, d.shared)}}
+	b := block.Block{Lines: callLines(name, d.shared)}
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return []string{path}, d.create(name, b)
@@ -216,7 +235,8 @@ func (d scriptDir) uninstall(name string) ([]string, error) {
 			continue
 		}
 		changed = append(changed, file)
-		wrapped := len(s.Lines) > 1 && d.handOver(name) != nil
+		handOver := d.handOver(name)
+		wrapped := handOver != nil && slices.Contains(s.Lines, handOver[0])
 		switch {
 		case wrapped && s.OnlyOurs():
 			err = os.Rename(d.kept(name), file)

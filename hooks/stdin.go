@@ -1,9 +1,13 @@
 package hooks
 
 import (
+	"bufio"
 	"encoding/json"
 	"io"
+	"strings"
 	"time"
+
+	"github.com/git-evergreen/git-evergreen/gitops"
 )
 
 const (
@@ -52,4 +56,36 @@ func (w *watched) Read(p []byte) (int, error) {
 	}
 	w.started = true
 	return n, err
+}
+
+// A PushedRef is a ref that a push is about to send.
+type PushedRef struct {
+	Name string // as the pusher wrote it, or in full if that is a ref
+	ID   gitops.OID
+}
+
+// ReadPushedRefs reads git's input to pre-push, as far as it comes before a
+// silence. A deletion sends nothing, and is left out.
+func ReadPushedRefs(in io.Reader) (refs []PushedRef) {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(in); scanner.Scan(); {
+			lines <- scanner.Text()
+		}
+	}()
+	for {
+		select {
+		case line, more := <-lines:
+			if !more {
+				return refs
+			}
+			// The name may be an expression with spaces, so the fields count from the end.
+			if words := strings.Fields(line); len(words) >= 4 && words[0] != "(delete)" {
+				refs = append(refs, PushedRef{words[0], gitops.OID(words[len(words)-3])})
+			}
+		case <-time.After(patience):
+			return refs
+		}
+	}
 }

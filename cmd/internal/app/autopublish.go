@@ -36,7 +36,7 @@ func (a *App) PublishSoon(ctx context.Context, r *repo.Repo) bool {
 
 func (a *App) mayPublishUnasked(ctx context.Context, r *repo.Repo) bool {
 	// An agent that a test or a shift started works under its own rules.
-	if !hasFetched(r) || r.Git.InProgress() != "" || a.Getenv("EVERGREEN_HOOKS") == "off" || a.shiftGuard(ctx, hooks.PrePush) != nil {
+	if !hasFetched(r) || r.Git.InProgress() != "" || a.Getenv("EVERGREEN_HOOKS") == "off" || a.shiftGuard(ctx, hooks.PrePush, nil) != nil {
 		return false
 	}
 	t, err := a.TrunkOf(ctx, r)

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -30,14 +31,14 @@ func (a *App) hookRunner(name string) hooks.Runner {
 
 // GitHook runs one of git's hooks and returns what to tell the user. The only
 // error is a guard's *hooks.Refusal; any other goes to the log that doctor shows.
-func (a *App) GitHook(ctx context.Context, name string, args []string) (string, error) {
+func (a *App) GitHook(ctx context.Context, name string, args []string, stdin io.Reader) (string, error) {
 	git := a.Git()
 	if git.WorkTree == "" {
 		return "", nil
 	}
 	call := hooks.GitCall{Hook: name, Args: args, Index: a.Getenv("GIT_INDEX_FILE"), Git: git}
 	return a.hookRunner(name).Run(ctx, call.Steps(hooks.GitHandlers{
-		Guard:  a.shiftGuard,
+		Guard:  func(ctx context.Context, hook string) error { return a.shiftGuard(ctx, hook, stdin) },
 		Staged: a.brokenInIndex,
 		Merged: func(ctx context.Context, from gitops.OID) (string, error) { return a.afterMerge(ctx, name, from) },
 	})...)

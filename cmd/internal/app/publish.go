@@ -12,7 +12,7 @@ import (
 // fails, the result still says what was sent.
 func (a *App) Publish(ctx context.Context, req trunk.PublishRequest) (*trunk.PublishResult, error) {
 	// Notes and mail go out past git's hook.
-	if refusal, ok := errors.AsType[*hooks.Refusal](a.shiftGuard(ctx, hooks.PrePush)); ok && !req.DryRun {
+	if refusal, ok := errors.AsType[*hooks.Refusal](a.shiftGuard(ctx, hooks.PrePush, nil)); ok && !req.DryRun {
 		return nil, refusal
 	}
 	if byMail, err := a.mailRoute(ctx); err != nil {

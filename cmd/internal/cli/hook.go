@@ -33,7 +33,7 @@ func runHook(c *call) error {
 	case name == "":
 		return c.verb.usageError("an argument is missing")
 	case slices.Contains(hooks.GitHooks(), name):
-		text, refusal := c.app.GitHook(c.ctx, name, c.args[1:])
+		text, refusal := c.app.GitHook(c.ctx, name, c.args[1:], c.stdin)
 		if text != "" {
 			fmt.Fprintln(c.err, text)
 		}
