@@ -53,6 +53,12 @@ func (c Consent) Err() error {
 	return &ConsentError{c}
 }
 
+// ErrWithNext is Err for an address whose consent is given by another command.
+func (c Consent) ErrWithNext(next string) error {
+	c.next = next
+	return c.Err()
+}
+
 // ConsentFor decides for all of the addresses together: a remote's push URLs,
 // or mailto:ADDRESS.
 func ConsentFor(ctx context.Context, git *gitops.Repo, addresses ...string) (Consent, error) {

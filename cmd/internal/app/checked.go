@@ -12,7 +12,7 @@ import (
 // CheckedRequest records a refresh.
 type CheckedRequest struct {
 	Unit      string
-	Magnitude float64
+	Magnitude *float64 // required, unless Failed
 	Note      string
 	UseTime   bool
 	NoJitter  bool
@@ -33,7 +33,13 @@ type Scheduled struct {
 
 // Checked records a check, schedules the next, and clears what made the unit due.
 func (a *App) Checked(ctx context.Context, req CheckedRequest) (Scheduled, error) {
-	if err := unit.CheckMagnitude(req.Magnitude); err != nil {
+	var magnitude float64
+	if req.Magnitude != nil {
+		magnitude = *req.Magnitude
+	} else if !req.Failed {
+		return Scheduled{}, unit.Inputf("--m is required: the magnitude of the largest finding, 0 if nothing changed")
+	}
+	if err := unit.CheckMagnitude(magnitude); err != nil {
 		return Scheduled{}, err
 	}
 	found, err := a.Unit(ctx, req.Unit)
@@ -47,7 +53,7 @@ func (a *App) Checked(ctx context.Context, req CheckedRequest) (Scheduled, error
 			return err
 		}
 		u, policy := found.Unit, schedule.Policy(settings.Schedule.Policy)
-		check := schedule.Check{At: a.Now(), Magnitude: req.Magnitude, Note: entry.Escape(req.Note), UseTime: req.UseTime, Failed: req.Failed}
+		check := schedule.Check{At: a.Now(), Magnitude: magnitude, Note: entry.Escape(req.Note), UseTime: req.UseTime, Failed: req.Failed}
 		if req.DryRun {
 			u = u.Scratch()
 		} else if !req.NoJitter {

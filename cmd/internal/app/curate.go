@@ -22,14 +22,18 @@ type Standing struct {
 
 // VoteRequest counts one use of a learning.
 type VoteRequest struct {
-	Unit, ID     string
-	Helpful      bool
-	Here, DryRun bool
+	Unit, ID         string
+	Helpful, Harmful bool // exactly one
+	Here, DryRun     bool
 }
 
 // Vote records that a learning helped or harmed.
 func (a *App) Vote(ctx context.Context, req VoteRequest) (Standing, error) {
-	s, err := a.curate(ctx, req.Unit, req.ID, placement{Offer: true, Here: req.Here, DryRun: req.DryRun, Subject: "vote"}, func(u *unit.Unit, id entry.ID) (entry.Status, error) {
+	if req.Helpful == req.Harmful {
+		return Standing{}, unit.Inputf("give either --helpful or --harmful")
+	}
+	place := placement{Offer: true, Here: req.Here, DryRun: req.DryRun, Subject: "vote"}
+	s, err := a.curate(ctx, req.Unit, req.ID, place, func(u *unit.Unit, id entry.ID) (entry.Status, error) {
 		return u.Vote(id, req.Helpful, a.Moment())
 	})
 	switch {

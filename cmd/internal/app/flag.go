@@ -28,6 +28,9 @@ type FlagRequest struct {
 
 // Flag applies the request, all of it or none, and returns the unit's status.
 func (a *App) Flag(ctx context.Context, req FlagRequest) (AuditResult, error) {
+	if len(req.Cases) > 0 && !req.ClearFailing {
+		return AuditResult{}, unit.Inputf("unexpected argument %q: cases go with --clear-failing, and a glob goes in quotes", req.Cases[0])
+	}
 	var flagged *repo.Unit
 	err := a.EditUnit(ctx, req.Unit, func(found *repo.Unit) error {
 		flagged = found

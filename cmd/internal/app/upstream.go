@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 	"github.com/git-evergreen/git-evergreen/trunk/source"
 )
@@ -17,7 +18,7 @@ type UpstreamRequest struct {
 	Skill          string
 	Entries, Files []string // with neither, all that may leave
 	Message        string
-	DryRun         bool
+	Again, DryRun  bool
 }
 
 // upstream is an added skill, the clone that answers for it, and where a push would go.
@@ -62,6 +63,12 @@ func (a *App) ContributeUpstream(ctx context.Context, skill string, answer repo.
 
 // PublishUpstream offers the work as a branch of the source, with a pull request.
 func (a *App) PublishUpstream(ctx context.Context, req UpstreamRequest) (*source.Sent, error) {
+	switch {
+	case req.Skill == "":
+		return nil, unit.Inputf("name the added skill whose work goes to its source, as in --upstream deploy")
+	case req.Again:
+		return nil, unit.Inputf("--again does not go with --upstream")
+	}
 	s, err := a.upstreamOf(ctx, req.Skill)
 	if err != nil {
 		return nil, err
@@ -104,5 +111,5 @@ func (a *App) needUpstreamConsent(ctx context.Context, s upstream) error {
 	case consent.Answer == repo.Unanswered && a.Confirm != nil && a.Confirm("May this clone send lessons and edits of "+s.copy.Name()+" to "+consent.To+"?"):
 		return repo.Agree(ctx, s.git, s.addresses...)
 	}
-	return fmt.Errorf("nothing was sent to %s: %s; consent for that address is given with 'git evergreen contribute yes --upstream %s'", consent.To, consent.Why, s.copy.Shown)
+	return consent.ErrWithNext(fmt.Sprintf("consent for that address is given with 'git evergreen contribute yes --upstream %s'", s.copy.Shown))
 }

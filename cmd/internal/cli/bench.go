@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule/bench"
 )
 
@@ -19,15 +20,10 @@ func benchVerb() verb {
 			intFlag("units", 100, "`N` units in each of the nine classes"),
 		},
 		run: func(c *call) error {
-			options := bench.Options{Seed: uint64(c.Int("seed")), Days: c.Int("days"), UnitsPerClass: c.Int("units")}
-			if options.Days < 1 || options.Days > 36500 || options.UnitsPerClass < 1 || options.UnitsPerClass > 10000 {
-				return c.verb.usageError("--days is from 1 to 36500, and --units from 1 to 10000")
+			result, err := app.Bench(bench.Options{Seed: uint64(c.Int("seed")), Days: c.Int("days"), UnitsPerClass: c.Int("units")})
+			if err != nil {
+				return err
 			}
-			c.err.progress("simulating")
-			result := struct {
-				Policies []bench.Score `json:"policies"`
-			}{bench.Run(options)}
-			c.err.progress("")
 			return c.report(result, func() {
 				var rows [][]string
 				for _, p := range result.Policies {

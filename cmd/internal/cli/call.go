@@ -46,6 +46,22 @@ func (c *call) unitAnd() (name, thing string) {
 	return c.arg(0), c.arg(1)
 }
 
+// unitAndID reads "[unit] <ID>". A lone argument that is no ID was meant for the unit.
+func (c *call) unitAndID() (name, id string, err error) {
+	if name, id = c.unitAnd(); len(c.args) == 1 && !isEntryID(id) {
+		err = c.verb.usageError("%q is not an entry's ID; 'git evergreen log' lists a unit's", id)
+	}
+	return name, id, err
+}
+
+// number returns a numberFlag's value, or nil if it was not given.
+func (c *call) number(name string) *float64 {
+	if !c.IsSet(name) {
+		return nil
+	}
+	return new(c.Float64(name))
+}
+
 // list returns each value given for a listFlag.
 func (c *call) list(name string) []string { return *c.Generic(name).(*values) }
 

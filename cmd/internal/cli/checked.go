@@ -43,10 +43,7 @@ func nextVerb() verb {
 }
 
 func runCheck(c *call, req app.CheckedRequest) error {
-	if !c.IsSet("m") && !req.Failed {
-		return c.verb.usageError("--m is required: the magnitude of the largest finding, 0 if nothing changed")
-	}
-	req.Unit, req.Magnitude, req.UseTime = c.arg(0), c.Float64("m"), c.Bool("use-time")
+	req.Unit, req.Magnitude, req.UseTime = c.arg(0), c.number("m"), c.Bool("use-time")
 	s, err := c.app.Checked(c.ctx, req)
 	if err != nil {
 		return err

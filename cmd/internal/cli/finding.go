@@ -25,14 +25,10 @@ func findingVerb() verb {
 			textFlag("applied", "the `ID` of the change that applied it; a later change that cites the finding fills this in"),
 		},
 		run: func(c *call) error {
-			finding := unit.Finding{
+			return c.reportWritten(c.app.Finding(c.ctx, c.arg(0), unit.Finding{
 				Title: c.String("title"), Summary: c.String("summary"), Track: c.String("track"),
-				Sources: c.list("source"), Applied: c.String("applied"),
-			}
-			if c.IsSet("m") {
-				finding.Magnitude = new(c.Float64("m"))
-			}
-			return c.reportWritten(c.app.Finding(c.ctx, c.arg(0), finding))
+				Sources: c.list("source"), Magnitude: c.number("m"), Applied: c.String("applied"),
+			}))
 		},
 	}
 }

@@ -28,9 +28,6 @@ func flagVerb() verb {
 				Contradiction: c.String("contradiction"), ClearContradiction: c.Bool("clear-contradiction"),
 				Events: c.list("event"), Watch: c.list("watch"), WatchDeps: c.list("watch-dep"), Unwatch: c.list("unwatch"),
 			}
-			if len(req.Cases) > 0 && !req.ClearFailing {
-				return c.verb.usageError("unexpected argument %q (put a glob in quotes)", req.Cases[0])
-			}
 			if c.IsSet("contradiction") && strings.TrimSpace(req.Contradiction) == "" {
 				return c.verb.usageError("--contradiction needs the reason")
 			}

@@ -18,6 +18,8 @@ func waitingFor(verb string) string {
 		return "reading the repository"
 	case "report", "why":
 		return "reading the history"
+	case "bench":
+		return "simulating"
 	case "setup":
 		return "checking the needs"
 	}

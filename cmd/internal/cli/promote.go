@@ -17,8 +17,13 @@ func promoteVerb() verb {
 			dryRunFlag(),
 		},
 		run: func(c *call) error {
-			name, id := c.unitAnd()
-			return c.reportStanding(c.app.Promote(c.ctx, app.PromoteRequest{Unit: name, ID: id, Section: c.String("section"), NoEdit: c.Bool("no-edit"), DryRun: c.Bool("dry-run")}))
+			name, id, err := c.unitAndID()
+			if err != nil {
+				return err
+			}
+			return c.reportStanding(c.app.Promote(c.ctx, app.PromoteRequest{
+				Unit: name, ID: id, Section: c.String("section"), NoEdit: c.Bool("no-edit"), DryRun: c.Bool("dry-run"),
+			}))
 		},
 	}
 }

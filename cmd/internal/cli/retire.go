@@ -17,8 +17,13 @@ func retireVerb() verb {
 			dryRunFlag(),
 		},
 		run: func(c *call) error {
-			name, id := c.unitAnd()
-			return c.reportStanding(c.app.Retire(c.ctx, app.RetireRequest{Unit: name, ID: id, Why: c.String("why"), Into: c.String("into"), DryRun: c.Bool("dry-run")}))
+			name, id, err := c.unitAndID()
+			if err != nil {
+				return err
+			}
+			return c.reportStanding(c.app.Retire(c.ctx, app.RetireRequest{
+				Unit: name, ID: id, Why: c.String("why"), Into: c.String("into"), DryRun: c.Bool("dry-run"),
+			}))
 		},
 	}
 }

@@ -11,16 +11,12 @@ import (
 
 // publishUpstream is publish --upstream.
 func publishUpstream(c *call) error {
-	if c.String("upstream") == "" {
-		return c.verb.usageError("name the added skill whose work goes to its source, as in --upstream deploy")
-	}
-	for _, name := range []string{"again", "auto"} {
-		if c.Bool(name) {
-			return c.verb.usageError("--%s does not go with --upstream", name)
-		}
+	if c.Bool("auto") {
+		return c.verb.usageError("--auto does not go with --upstream")
 	}
 	res, err := c.app.PublishUpstream(c.ctx, app.UpstreamRequest{
-		Skill: c.String("upstream"), Entries: c.words("entries"), Files: c.list("files"), Message: c.String("message"), DryRun: c.Bool("dry-run"),
+		Skill: c.String("upstream"), Entries: c.words("entries"), Files: c.list("files"),
+		Message: c.String("message"), Again: c.Bool("again"), DryRun: c.Bool("dry-run"),
 	})
 	if res == nil {
 		return err

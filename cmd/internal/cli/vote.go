@@ -15,11 +15,13 @@ func voteVerb() verb {
 		example: "vote deploy L-482913 --helpful",
 		flags:   []cli.Flag{boolFlag("helpful", "following it helped"), boolFlag("harmful", "following it did harm"), hereFlag(), dryRunFlag()},
 		run: func(c *call) error {
-			if c.Bool("helpful") == c.Bool("harmful") {
-				return c.verb.usageError("give either --helpful or --harmful")
+			name, id, err := c.unitAndID()
+			if err != nil {
+				return err
 			}
-			name, id := c.unitAnd()
-			return c.reportStanding(c.app.Vote(c.ctx, app.VoteRequest{Unit: name, ID: id, Helpful: c.Bool("helpful"), Here: c.Bool("here"), DryRun: c.Bool("dry-run")}))
+			return c.reportStanding(c.app.Vote(c.ctx, app.VoteRequest{
+				Unit: name, ID: id, Helpful: c.Bool("helpful"), Harmful: c.Bool("harmful"), Here: c.Bool("here"), DryRun: c.Bool("dry-run"),
+			}))
 		},
 	}
 }

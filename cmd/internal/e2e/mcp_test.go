@@ -67,13 +67,13 @@ func TestMCPTools(t *testing.T) {
 	p.call("learn", mcpLesson("Drain first"), "error: not written")
 	p.call("learn", mcpArguments{"title": "no rule"}, "error: ")
 	p.call("vote", mcpArguments{"id": written.ID, "helpful": true}, `"id":"`+written.ID)
-	p.call("vote", mcpArguments{"id": written.ID}, "error: set either")
+	p.call("vote", mcpArguments{"id": written.ID}, "error: give either")
 	p.call("finding", mcpArguments{"title": "v2", "summary": "new flag", "source": "https://example.com", "m": 0.4}, `"id":"R-`)
 	p.call("change", mcpArguments{"title": "Use v2", "because": "user request", "files": []string{"SKILL.md"}}, `"id":"C-`)
 	p.call("checked", mcpArguments{"m": 0, "no-jitter": true}, `"next_due":"2027-`)
 	p.call("checked", mcpArguments{"magnitude": 0, "dry_run": true}, `"next_due":"2027-`)
 	p.call("search", mcpArguments{"query": []string{"drain", "first"}, "limit": 1, "kind": "learning"}, written.ID)
-	p.call("checked", nil, "error: m is required")
+	p.call("checked", nil, "m is required")
 	p.call("handover", mcpArguments{"next": "write the test"}, `"changed":true`)
 	p.call("recover", nil, "write the test")
 	p.call("outcome_record", mcpArguments{"status": "failed", "note": "the lock timed out"}, `"status":"failed"`)
@@ -133,6 +133,29 @@ func TestMCPPublishesOnlyWithTheUsersConsent(t *testing.T) {
 	s.evergreen("b", "contribute", "yes")
 	p.call("publish", mcpArguments{"unit": "deploy"}, `"route":"trunk"`)
 	s.git("trunk.git", "grep", "-q", "Drain first", "main")
+}
+
+func TestMCPPublishesUpstreamOnlyWithItsOwnConsent(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.clones("a")
+	s.git(".", "init", "-q", "app")
+	s.evergreen("app", "add", s.path("trunk.git"), "deploy")
+	p := newMCPPeer(t, s, "app")
+	p.call("learn", mcpLesson("Drain first"), `"id":"L-`)
+	before := s.git("trunk.git", "for-each-ref")
+	p.call("publish", mcpArguments{"upstream": "deploy"}, "the user's alone")
+	p.call("publish", mcpArguments{"upstream": "deploy", "dry-run": true}, `"entries":["L-`)
+	p.call("publish", mcpArguments{"entries": "L-1"}, "error: name the added skill")
+	if after := s.git("trunk.git", "for-each-ref"); after != before {
+		t.Fatalf("something was sent:\n%s", after)
+	}
+	s.evergreen("app", "contribute", "yes", "--upstream", "deploy")
+	var sent struct{ Branch string }
+	if err := json.Unmarshal([]byte(p.call("publish", mcpArguments{"upstream": "deploy"}, `"route":"branch"`)), &sent); err != nil {
+		t.Fatal(err)
+	}
+	s.git("trunk.git", "grep", "-q", "Drain first", sent.Branch)
 }
 
 func TestMCPResources(t *testing.T) {

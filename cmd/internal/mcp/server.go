@@ -35,6 +35,7 @@ func Serve(ctx context.Context, base *app.App, in io.Reader, out io.Writer) erro
 	)}
 	s.addReadTools()
 	s.addWriteTools()
+	s.addPublishTool()
 	s.addMemoryTools()
 	deps.addTo(s)
 	s.addResources()

@@ -32,20 +32,30 @@ type tool struct {
 	effect                   effect
 }
 
-// add serves run as a tool. The schemas come from In and Out: a field without
-// omitempty is required, and its jsonschema tag describes it.
-func add[In, Out any](s *server, t tool, run func(context.Context, *app.App, In) (Out, error)) {
-	input, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+// schemaOf describes T: a field without omitempty is required, and its jsonschema tag says what it is.
+func schemaOf[T any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[texts](): {AnyOf: []*jsonschema.Schema{{Type: "array", Items: &jsonschema.Schema{Type: "string"}}, {Type: "string"}}},
 	}})
 	if err != nil {
-		panic(err) // In is a type of ours, and every test starts the server
+		panic(err) // T is a type of ours, and every test starts the server
 	}
+	return schema
+}
+
+// add serves run as a tool, with the schemas of In and Out. A tool whose result
+// has one of several shapes lists them.
+func add[In, Out any](s *server, t tool, run func(context.Context, *app.App, In) (Out, error), shapes ...*jsonschema.Schema) {
+	input := schemaOf[In]()
 	s.arguments[t.name] = slices.Collect(maps.Keys(input.Properties))
-	sdk.AddTool(s.sdk, &sdk.Tool{
+	described := &sdk.Tool{
 		Name: t.name, Title: t.title, Description: t.description, InputSchema: input,
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads, DestructiveHint: new(t.effect == replaces), OpenWorldHint: new(t.effect == sends)},
-	}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (result *sdk.CallToolResult, out Out, err error) {
+	}
+	if len(shapes) > 0 {
+		described.OutputSchema = &jsonschema.Schema{Type: "object", AnyOf: shapes}
+	}
+	sdk.AddTool(s.sdk, described, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (result *sdk.CallToolResult, out Out, err error) {
 		var notes messages
 		a := s.request()
 		a.Messages = &notes

@@ -1,0 +1,65 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
+	"github.com/git-evergreen/git-evergreen/trunk"
+	"github.com/git-evergreen/git-evergreen/trunk/repo"
+	"github.com/git-evergreen/git-evergreen/trunk/source"
+)
+
+type publishArgs struct {
+	Unit     string `json:"unit,omitempty" jsonschema:"publish the repository that has this unit; by default, the current one"`
+	Branch   bool   `json:"branch,omitempty" jsonschema:"go by pull request, even if the user may push to the trunk"`
+	Message  string `json:"message,omitempty" jsonschema:"the commit's message"`
+	Here     bool   `json:"here,omitempty" jsonschema:"also send the work tree's unit files, on whatever branch"`
+	Again    bool   `json:"again,omitempty" jsonschema:"offer refused work once more"`
+	Upstream string `json:"upstream,omitempty" jsonschema:"instead, send this added skill's lessons and edits back to its source"`
+	Entries  texts  `json:"entries,omitempty" jsonschema:"with upstream: send only these IDs"`
+	Files    texts  `json:"files,omitempty" jsonschema:"with upstream: send only these files of the skill, and any entries"`
+	DryRun   bool   `json:"dry-run,omitempty" jsonschema:"say what would be sent, and send nothing"`
+}
+
+func (s *server) addPublishTool() {
+	t := tool{"publish", "Publish", "Send this clone's lessons and unit edits to the team's trunk. " +
+		"It sends nothing unless the user has consented, which only they can do.", sends}
+	add(s, t, publish, schemaOf[trunk.PublishResult](), schemaOf[source.Sent]())
+}
+
+func publish(ctx context.Context, a *app.App, in publishArgs) (result any, err error) {
+	if in.Unit != "" {
+		u, err := a.Unit(ctx, in.Unit)
+		if err != nil {
+			return nil, err
+		}
+		a = a.At(u.Repo.Root)
+		defer a.Close()
+	}
+	if in.Upstream != "" || in.Entries != nil || in.Files != nil {
+		result, err = a.PublishUpstream(ctx, app.UpstreamRequest{
+			Skill: in.Upstream, Entries: in.Entries.words(), Files: in.Files, Message: in.Message, Again: in.Again, DryRun: in.DryRun,
+		})
+	} else {
+		result, err = publishToTrunk(ctx, a, in)
+	}
+	if refusal, ok := errors.AsType[*repo.ConsentError](err); ok {
+		return nil, fmt.Errorf("%w. That answer is the user's alone: tell them, and do not run the command for them", refusal)
+	}
+	return result, err
+}
+
+// publishToTrunk fails with all that happened: a tool's error has no result beside it.
+func publishToTrunk(ctx context.Context, a *app.App, in publishArgs) (*trunk.PublishResult, error) {
+	result, err := a.Publish(ctx, trunk.PublishRequest{Branch: in.Branch, Message: in.Message, Here: in.Here, Again: in.Again, DryRun: in.DryRun})
+	switch {
+	case result != nil && err != nil:
+		return nil, fmt.Errorf("%s; then: %w", result.Outcome(), err)
+	case result != nil && result.Blocked():
+		return nil, errors.New(strings.Join(append(result.Remarks(false), result.Outcome()), "\n"))
+	}
+	return result, err
+}
