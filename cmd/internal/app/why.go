@@ -48,6 +48,10 @@ func (a *App) Why(ctx context.Context, name, target string) (WhyResult, error) {
 	if cited := entry.Citations(target); len(cited) == 1 && target == cited[0].Unit+":"+target[cited[0].Start:cited[0].End] {
 		name, target = cited[0].Unit, string(cited[0].ID)
 	}
+	id, err := entry.ParseID(target)
+	if err != nil && !isLine {
+		return WhyResult{}, unit.Inputf("%q is neither an entry's ID nor a file and line, such as SKILL.md:12", target)
+	}
 	u, err := a.Unit(ctx, name)
 	if err != nil {
 		return WhyResult{}, err
@@ -61,10 +65,6 @@ func (a *App) Why(ctx context.Context, name, target string) (WhyResult, error) {
 			file = strings.TrimPrefix(rel, u.Path+"/")
 		}
 		return t.ofLine(ctx, file, number)
-	}
-	id, err := entry.ParseID(target)
-	if err != nil {
-		return WhyResult{}, unit.Inputf("%q is neither an entry's ID nor a file and line, such as %s:12", target, u.Main)
 	}
 	return t.ofEntry(id)
 }

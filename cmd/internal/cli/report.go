@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,6 +21,9 @@ func reportVerb() verb {
 		run: func(c *call) error {
 			if c.Path("out") == "-" && c.wantsJSON() {
 				return c.verb.usageError("--out - and --json both need stdout; name a file")
+			}
+			if info, err := os.Stat(c.app.Abs(c.Path("out"))); c.Path("out") != "" && err == nil && info.IsDir() {
+				return c.verb.usageError("%s is a folder; --out takes a file's name", c.Path("out"))
 			}
 			survey, err := c.app.Survey(c.ctx)
 			if err != nil {

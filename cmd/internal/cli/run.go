@@ -128,7 +128,9 @@ func (c *call) dispatch(args []string) error {
 	case v.run == nil:
 		return unit.Inputf("%s needs one of: %s", v.name, strings.Join(verbNames(v.subverbs), ", "))
 	case len(positional) < v.minArgs:
-		return v.usageError("an argument is missing")
+		return v.usageError("an argument is missing; it takes %s", v.args)
+	case v.maxArgs == 0 && len(positional) > 0 && len(flags) == 0:
+		return v.usageError("unexpected argument %q; it takes only flags", positional[0])
 	case v.maxArgs != many && len(positional) > v.maxArgs:
 		return v.usageError("unexpected argument %q (put text with spaces in quotes)", positional[v.maxArgs])
 	}
@@ -143,7 +145,7 @@ func (c *call) dispatch(args []string) error {
 		c.showNews()
 	}
 	defer c.showWaiting()()
-	return v.run(c)
+	return v.withExample(v.run(c))
 }
 
 // showNews says, once, what automatic runs have done since the last command.

@@ -66,6 +66,9 @@ func verbNames(verbs []verb) []string {
 // findVerb returns the verb that args start with, named in full, and the rest.
 func findVerb(verbs []verb, args []string) (verb, []string, error) {
 	i := slices.IndexFunc(verbs, func(v verb) bool { return v.name == args[0] })
+	if i < 0 && strings.HasPrefix(args[0], "-") {
+		return verb{}, nil, unit.Inputf("unknown verb %q; flags come after the verb, and 'git evergreen -h' lists the verbs", args[0])
+	}
 	if i < 0 {
 		return verb{}, nil, unit.Inputf("unknown verb %q%s; 'git evergreen -h' lists them", args[0], suggest.Hint(args[0], verbNames(verbs)))
 	}
@@ -109,7 +112,7 @@ func (v verb) split(args []string) (flags, positional []string, err error) {
 			flags = append(flags, "--help")
 		case at < 0:
 			if err == nil {
-				err = v.usageError("unknown flag %s%s", arg, suggest.Hint("--"+name, flagNames(known)))
+				err = v.unknownFlag(arg, name)
 			}
 		case hasValue:
 			flags = append(flags, "--"+known[at].Names()[0]+"="+value)
@@ -117,7 +120,8 @@ func (v verb) split(args []string) (flags, positional []string, err error) {
 			flags = append(flags, "--"+known[at].Names()[0])
 		case impliedValue(known[at]) != "" && (i+1 == len(args) || strings.HasPrefix(args[i+1], "--")):
 			flags = append(flags, "--"+name+"="+impliedValue(known[at]))
-		case i+1 == len(args):
+		// After an empty shell variable, a dry run would otherwise become a real one.
+		case i+1 == len(args), args[i+1] == "--dry-run" && slices.Contains(flagNames(known), "--dry-run"):
 			return flags, nil, v.usageError("%s needs a value", arg)
 		default:
 			_, takesIDs := known[at].(idsFlag)
@@ -128,6 +132,13 @@ func (v verb) split(args []string) (flags, positional []string, err error) {
 		}
 	}
 	return flags, positional, err
+}
+
+func (v verb) unknownFlag(arg, name string) error {
+	if len(name) < 2 { // one letter is near to any other
+		return v.usageError("unknown flag %s", arg)
+	}
+	return v.usageError("unknown flag %s%s", arg, suggest.Hint("--"+name, flagNames(v.allFlags())))
 }
 
 func impliedValue(f cli.Flag) string {
@@ -158,8 +169,11 @@ func (v verb) parse(ctx context.Context, flags []string) (*cli.Context, error) {
 			return nil, err
 		}
 	}
-	if err := set.Parse(flags); err != nil {
-		return nil, v.usageError("%s", strings.NewReplacer(" -", " --", "parse error", "it must be a number").Replace(err.Error()))
+	for _, given := range flags {
+		if set.Parse([]string{given}) != nil {
+			name, value, _ := strings.Cut(given, "=")
+			return nil, v.usageError("%s takes %s, not %q", name, valueKind(set.Lookup(name[2:])), value)
+		}
 	}
 	parsed := cli.NewContext(&cli.App{}, set, nil)
 	parsed.Context, parsed.Command = ctx, &cli.Command{Name: v.name, Flags: known}
@@ -169,6 +183,33 @@ func (v verb) parse(ctx context.Context, flags []string) (*cli.Context, error) {
 		}
 	}
 	return parsed, nil
+}
+
+// valueKind says what a flag that can refuse a value takes.
+func valueKind(f *flag.Flag) string {
+	if getter, ok := f.Value.(flag.Getter); ok {
+		switch getter.Get().(type) {
+		case bool:
+			return "no value"
+		case float64:
+			return "a number, such as 0.5"
+		}
+	}
+	return "a whole number"
+}
+
+// withExample makes a usage error of a use case's complaint about one of the
+// verb's flags, unless it names the next step itself.
+func (v verb) withExample(err error) error {
+	input, ok := err.(*unit.InputError) //nolint:errorlint // a wrapped one has more to say
+	if !ok || strings.Contains(input.Message, "git ") {
+		return err
+	}
+	words := strings.FieldsFunc(input.Message, func(r rune) bool { return strings.ContainsRune(" ,:;", r) })
+	if slices.ContainsFunc(flagNames(v.flags), func(name string) bool { return slices.Contains(words, name) }) {
+		return v.usageError("%s", input.Message)
+	}
+	return err
 }
 
 func (v verb) usageError(format string, args ...any) error {
