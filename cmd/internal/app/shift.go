@@ -31,6 +31,14 @@ func lockShift(ctx context.Context, r *repo.Repo, wait time.Duration) (unlock fu
 	return unlock, err
 }
 
+// takeShift returns the clone with its shift locked, unless another process is at work on it.
+func (a *App) takeShift(ctx context.Context) (r *repo.Repo, unlock func(), err error) {
+	if r, err = a.Clone(); err == nil {
+		unlock, err = lockShift(ctx, r, time.Second)
+	}
+	return r, unlock, err
+}
+
 func (a *App) shiftEngine(r *repo.Repo, s *shift.State) *shift.Engine {
 	stores := shiftStores{a, r, s}
 	return &shift.Engine{
@@ -63,11 +71,7 @@ func runningShift(r *repo.Repo) (*shift.State, error) {
 
 // shiftStep runs one step of an agent that drives, under the lock, after finishing any that was cut short.
 func shiftStep[T any](ctx context.Context, a *App, judged bool, step func(*shift.Engine) (T, error)) (result T, err error) {
-	r, err := a.Clone()
-	if err != nil {
-		return result, err
-	}
-	unlock, err := lockShift(ctx, r, time.Second)
+	r, unlock, err := a.takeShift(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -98,12 +102,13 @@ type ShiftResult struct {
 	Review *shift.Review `json:"review"`
 }
 
-// ShiftResult proposes a key result.
-func (a *App) ShiftResult(ctx context.Context, p shift.Proposal) (ShiftResult, error) {
+// ShiftResult proposes a key result. A dry run of it, of ShiftReview or of ShiftDone ends in a *shift.Preview.
+func (a *App) ShiftResult(ctx context.Context, p shift.Proposal, dryRun bool) (ShiftResult, error) {
 	if shift.Line(p.Title) == "" {
 		return ShiftResult{}, unit.Inputf("name the key result with --title")
 	}
 	return shiftStep(ctx, a, true, func(e *shift.Engine) (r ShiftResult, err error) {
+		e.DryRun = dryRun
 		r.Result, r.Review, err = e.Propose(ctx, p)
 		return r, err
 	})
@@ -150,8 +155,11 @@ func (a *App) ShiftTask(ctx context.Context, title, detail string) (ShiftTask, e
 }
 
 // ShiftReview has the open task reviewed.
-func (a *App) ShiftReview(ctx context.Context, answer shift.Answer) (*shift.Review, error) {
-	return shiftStep(ctx, a, true, func(e *shift.Engine) (*shift.Review, error) { return e.Review(ctx, answer) })
+func (a *App) ShiftReview(ctx context.Context, answer shift.Answer, dryRun bool) (*shift.Review, error) {
+	return shiftStep(ctx, a, true, func(e *shift.Engine) (*shift.Review, error) {
+		e.DryRun = dryRun
+		return e.Review(ctx, answer)
+	})
 }
 
 // ShiftCommit puts the open task through the gate.
@@ -162,9 +170,7 @@ func (a *App) ShiftCommit(ctx context.Context, req shift.CommitRequest) (ShiftTa
 // ShiftDrop gives up the open task.
 func (a *App) ShiftDrop(ctx context.Context, why string, dryRun bool) (ShiftTask, error) {
 	return a.taskStep(ctx, func(e *shift.Engine) (*shift.Task, error) {
-		if t := e.Current(); dryRun && t != nil {
-			return t, nil
-		}
+		e.DryRun = dryRun
 		return e.Drop(ctx, cmp.Or(why, "no reason was given"))
 	})
 }
@@ -176,8 +182,9 @@ type ShiftDone struct {
 }
 
 // ShiftDone claims that the objective is met.
-func (a *App) ShiftDone(ctx context.Context, why string) (ShiftDone, error) {
+func (a *App) ShiftDone(ctx context.Context, why string, dryRun bool) (ShiftDone, error) {
 	return shiftStep(ctx, a, true, func(e *shift.Engine) (done ShiftDone, err error) {
+		e.DryRun = dryRun
 		if done.Review, err = e.Done(ctx, shift.Answer{Note: why}); err == nil {
 			done.Report, err = a.reportShift(ctx, e)
 		}
@@ -201,8 +208,8 @@ func (a *App) ShiftStatus(ctx context.Context, id string) (*shift.Report, error)
 	return a.shiftEngine(r, s).Report(ctx)
 }
 
-// ShiftStop ends the shift, and first the run that drives it.
-func (a *App) ShiftStop(ctx context.Context, why string) (*shift.Report, error) {
+// ShiftStop ends the shift, and first the run that drives it. A dry run reports on it as it stands.
+func (a *App) ShiftStop(ctx context.Context, why string, dryRun bool) (*shift.Report, error) {
 	r, err := a.Clone()
 	if err != nil {
 		return nil, err
@@ -213,6 +220,9 @@ func (a *App) ShiftStop(ctx context.Context, why string) (*shift.Report, error) 
 	}
 	if a.Getenv(shiftVariable) == s.ID {
 		return nil, errors.New("an agent that a shift started cannot stop it")
+	}
+	if dryRun {
+		return a.shiftEngine(r, s).Report(ctx)
 	}
 	why = cmp.Or(why, "the user stopped it")
 	if err := shiftStore(r).AskToStop(s.ID, why); err != nil {

@@ -24,11 +24,7 @@ type ShiftRunRequest struct {
 
 // ShiftRun drives a shift in a linked worktree until it ends. After an error it is paused, and the report says where.
 func (a *App) ShiftRun(ctx context.Context, req ShiftRunRequest) (*shift.Report, error) {
-	r, err := a.Clone()
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := lockShift(ctx, r, time.Second)
+	r, unlock, err := a.takeShift(ctx)
 	if err != nil {
 		return nil, err
 	}

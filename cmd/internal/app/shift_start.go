@@ -8,7 +8,6 @@ import (
 	"math"
 	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
@@ -31,11 +30,7 @@ type ShiftStartRequest struct {
 
 // ShiftStart begins a shift that an agent drives, on a new branch in this work tree.
 func (a *App) ShiftStart(ctx context.Context, req ShiftStartRequest) (*shift.Report, error) {
-	r, err := a.Clone()
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := lockShift(ctx, r, time.Second)
+	r, unlock, err := a.takeShift(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -37,13 +37,23 @@ func shiftStopVerb() verb {
 		summary: "end the shift now, and write its handoff",
 		detail:  "The open task's work is copied under a ref, and no file of yours changes. It also ends a 'shift run' in another terminal.",
 		example: "shift stop",
-		flags:   []cli.Flag{textFlag("why", "the `reason`, for the handoff")},
+		flags:   []cli.Flag{textFlag("why", "the `reason`, for the handoff"), dryRunFlag()},
 		run: func(c *call) error {
-			report, err := c.app.ShiftStop(c.ctx, c.String("why"))
+			report, err := c.app.ShiftStop(c.ctx, c.String("why"), c.Bool("dry-run"))
 			if err != nil {
 				return err
 			}
-			return c.reportShift(report)
+			if !c.Bool("dry-run") {
+				return c.reportShift(report)
+			}
+			return c.report(report, func() {
+				c.say("Would stop shift %s on %s.", report.ID, report.Branch)
+				for _, t := range report.Tasks {
+					if t.Status == shift.Open || t.Status == shift.Queued {
+						c.say("Task %d, %s, would be left undone: %s", t.ID, t.Status, t.Title)
+					}
+				}
+			})
 		},
 	}
 }

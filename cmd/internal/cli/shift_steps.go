@@ -22,6 +22,7 @@ func shiftResultVerb() verb {
 			textFlag("title", "the deliverable in one `line`"),
 			textFlag("why", "`how` it serves the objective"),
 			listFlag("task", "a task of its split, by `title`; queued if the result is accepted"),
+			previewFlag(),
 		},
 		run: func(c *call) error {
 			p := shift.Proposal{Title: c.String("title"), Why: c.String("why")}
@@ -30,9 +31,9 @@ func shiftResultVerb() verb {
 					p.Tasks = append(p.Tasks, shift.Task{Title: title})
 				}
 			}
-			proposed, err := c.app.ShiftResult(c.ctx, p)
+			proposed, err := c.app.ShiftResult(c.ctx, p, c.Bool("dry-run"))
 			if err != nil {
-				return err
+				return c.reportPreview(err)
 			}
 			return cmp.Or(c.report(proposed, func() {
 				c.sayReview(proposed.Review)
@@ -42,6 +43,22 @@ func shiftResultVerb() verb {
 			}), unapproved(proposed.Review, "propose another"))
 		},
 	}
+}
+
+func previewFlag() cli.Flag {
+	return boolFlag("dry-run", "print the request for review; ask nobody and record nothing")
+}
+
+// reportPreview prints what a dry run ended in, and passes any other error on.
+func (c *call) reportPreview(err error) error {
+	preview, ok := errors.AsType[*shift.Preview](err)
+	if !ok {
+		return err
+	}
+	return c.report(preview, func() {
+		c.say("%s", strings.TrimSpace(preview.Request))
+		c.note("Dry run: this would go to the reviewer (%s). Nothing was sent or recorded.", preview.Reviewer)
+	})
 }
 
 func selfMark(self bool) string {
@@ -102,9 +119,10 @@ func shiftReviewVerb() verb {
 		flags: []cli.Flag{
 			textFlag("note", "`words` for the reviewer, such as an answer to a finding"),
 			textFlag("self", "your own `review`, ending in the line 'VERDICT: approve' or 'VERDICT: reject'"),
+			previewFlag(),
 		},
 		run: func(c *call) error {
-			review, err := c.app.ShiftReview(c.ctx, shift.Answer{Note: c.String("note"), Self: c.String("self")})
+			review, err := c.app.ShiftReview(c.ctx, shift.Answer{Note: c.String("note"), Self: c.String("self")}, c.Bool("dry-run"))
 			if own, ok := errors.AsType[*shift.SelfReviewError](err); ok {
 				request := struct {
 					Request string `json:"request"`
@@ -112,7 +130,7 @@ func shiftReviewVerb() verb {
 				return cmp.Or(c.report(request, func() { c.say("%s", own.Request) }), err)
 			}
 			if err != nil {
-				return err
+				return c.reportPreview(err)
 			}
 			return cmp.Or(c.report(review, func() {
 				if c.sayReview(review); review.Verdict == shift.Approve {
@@ -177,11 +195,11 @@ func shiftDoneVerb() verb {
 		summary: "claim that the objective is met, and end the shift if the reviewer agrees",
 		detail:  "If not, that is exit 1 and the shift goes on. Without a reviewer it ends as self-declared, never as completed.",
 		example: "shift done --why 'both exports work, and are tested'",
-		flags:   []cli.Flag{textFlag("why", "the `evidence`")},
+		flags:   []cli.Flag{textFlag("why", "the `evidence`"), previewFlag()},
 		run: func(c *call) error {
-			done, err := c.app.ShiftDone(c.ctx, c.String("why"))
+			done, err := c.app.ShiftDone(c.ctx, c.String("why"), c.Bool("dry-run"))
 			if err != nil {
-				return err
+				return c.reportPreview(err)
 			}
 			return cmp.Or(c.report(done, func() {
 				if done.Status == shift.Running {

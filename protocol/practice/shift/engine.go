@@ -102,10 +102,18 @@ type Engine struct {
 	Now      func() time.Time
 	Say      func(format string, args ...any)
 
+	// DryRun makes a step check all that it can and keep nothing. One that needs a review ends in a *Preview.
+	DryRun bool
+
 	resumed *Task // whose commit or drop Resume has just finished
 }
 
-func (e *Engine) save() error { return e.Store.Save(e.State) }
+func (e *Engine) save() error {
+	if e.DryRun {
+		return nil
+	}
+	return e.Store.Save(e.State)
+}
 
 func (e *Engine) snapshot(ctx context.Context) (string, error) {
 	tree, nested, err := e.Work.Snapshot(ctx, e.Leavings)

@@ -19,12 +19,15 @@ type Proposal struct {
 // Propose has a key result judged. An accepted one takes the tasks that follow.
 // The review is nil where the agent that drives has no reviewer.
 func (e *Engine) Propose(ctx context.Context, p Proposal) (*Result, *Review, error) {
-	if err := cmp.Or(e.mayBegin(ctx), e.mayRetry(ctx)); err != nil {
+	if err := e.mayBegin(ctx); err != nil {
+		return nil, nil, err
+	}
+	if err := e.mayRetry(ctx); err != nil {
 		return nil, nil, err
 	}
 	result := &Result{ID: len(e.Results) + 1, Title: Line(p.Title), Why: Line(p.Why), Self: e.Judge == nil || e.Self}
 	var review *Review
-	if e.Judge != nil {
+	if e.Judge != nil || e.DryRun {
 		tree, err := e.History.TreeOf(ctx, e.Head)
 		if err != nil {
 			return nil, nil, err
@@ -153,18 +156,25 @@ func (e *Engine) mayBegin(ctx context.Context) error {
 		return err
 	}
 	if limit := e.capped(); limit != nil {
-		return cmp.Or(e.End(ctx, limit.Status, limit.Reason), error(limit))
+		return e.endAt(ctx, limit)
 	}
 	return nil
 }
 
 // mayRetry ends a shift that goes round in circles.
 func (e *Engine) mayRetry(ctx context.Context) error {
-	if e.Setbacks < maxSetbacks || e.Status != Running {
+	if e.Setbacks < maxSetbacks {
 		return nil
 	}
-	stall := &EndedError{Stalled, fmt.Sprintf("%d proposals, claims or tasks failed with no commit between them", e.Setbacks)}
-	return cmp.Or(e.End(ctx, stall.Status, stall.Reason), error(stall))
+	return e.endAt(ctx, &EndedError{Stalled, fmt.Sprintf("%d proposals, claims or tasks failed with no commit between them", e.Setbacks)})
+}
+
+// endAt ends the shift at a limit, and returns the error of the step that met it.
+func (e *Engine) endAt(ctx context.Context, limit *EndedError) error {
+	if e.DryRun {
+		return fmt.Errorf("this step would end the shift (%s): %s", limit.Status, limit.Reason)
+	}
+	return cmp.Or(e.End(ctx, limit.Status, limit.Reason), error(limit))
 }
 
 // End closes the shift and writes the handoff. Work in progress is copied under a ref, and no file is changed.

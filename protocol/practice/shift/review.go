@@ -61,6 +61,16 @@ func (*SelfReviewError) Error() string {
 	return "this shift has no reviewer: do the review yourself, and repeat the command with --self and its text, whose last line is the verdict"
 }
 
+// Preview is what a dry run of a step would have had reviewed.
+type Preview struct {
+	Reviewer string `json:"reviewer"` // claude, codex, command or self
+	Request  string `json:"request"`
+}
+
+func (*Preview) Error() string {
+	return "this was a dry run: no reviewer was asked, and nothing was recorded"
+}
+
 var errNoChange = errors.New("the task has changed no file; do its work first, or give it up with 'git evergreen shift drop'")
 
 // Review has the open task's files judged as they are now.
@@ -111,12 +121,16 @@ func (e *Engine) openWork(ctx context.Context) (*Task, string, error) {
 // judge gets a verdict on a request, and puts it in the notes whatever it is.
 func (e *Engine) judge(ctx context.Context, r *Review, request, own string) (err error) {
 	switch {
+	case e.Judge != nil && own != "":
+		return errors.New("this shift has a reviewer, so a self-review does not count; leave out --self")
+	case e.DryRun && e.Judge != nil:
+		return &Preview{e.Judge.Name(), request}
+	case e.DryRun:
+		return &Preview{"self", request}
 	case e.Judge == nil && own == "":
 		return &SelfReviewError{request}
 	case e.Judge == nil:
 		r.Reviewer, r.Self, r.Text = "self", true, own
-	case own != "":
-		return errors.New("this shift has a reviewer, so a self-review does not count; leave out --self")
 	default:
 		if err := e.askJudge(ctx, r, request); err != nil {
 			return err

@@ -64,6 +64,9 @@ func (e *Engine) Drop(ctx context.Context, why string) (*Task, error) {
 	if t == nil {
 		return nil, errNoTask
 	}
+	if e.DryRun {
+		return t, nil
+	}
 	t.Status, t.Why = Dropping, Line(why)
 	if err := e.save(); err != nil {
 		return nil, err
