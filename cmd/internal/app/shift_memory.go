@@ -82,7 +82,7 @@ func (s shiftStores) Learn(ctx context.Context, l shift.Lesson) (string, error) 
 
 func (s shiftStores) Outcome(ctx context.Context, state *shift.State, t *shift.Task) error {
 	earlier, err := storedOutcomes(ctx, s.clone)
-	o := memory.Outcome{Status: memory.Success, Note: t.Title, Source: "shift", Strategy: "shift", Branch: state.Branch,
+	o := memory.Outcome{Status: memory.Success, Note: t.Title, Source: memory.SourceShift, Strategy: "shift", Branch: state.Branch,
 		Session: fmt.Sprintf("shift %s task %d", state.ID, t.ID), Files: t.Files[:min(len(t.Files), 50)]}
 	if err != nil || slices.ContainsFunc(earlier, func(e memory.Outcome) bool { return e.Session == o.Session }) {
 		return err

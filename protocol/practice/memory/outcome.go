@@ -39,6 +39,7 @@ func ParseStatus(text string) (Status, error) {
 const (
 	SourceSession = "hook:session-end"
 	SourceManual  = "manual"
+	SourceShift   = "shift"
 )
 
 // AdHoc is the strategy of work that followed no named one.

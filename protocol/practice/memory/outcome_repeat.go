@@ -71,7 +71,8 @@ func (o Outcome) traits() []string {
 	if o.Source == SourceManual && o.Note != "" {
 		add(2, wrapup.Mask(o.Note))
 	}
-	if o.Strategy != AdHoc && o.Strategy != "" {
+	// Every task of every shift has the one strategy, so it tells none apart.
+	if o.Strategy != AdHoc && o.Strategy != "" && o.Source != SourceShift {
 		add(3, o.Strategy)
 	}
 	// Shared signals say little by themselves: three unrelated test failures are no lesson.

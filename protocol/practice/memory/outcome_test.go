@@ -79,6 +79,18 @@ func TestRepeatsNeedTheSameCause(t *testing.T) {
 	}
 }
 
+func TestAShiftsCommitsAreNoRepeat(t *testing.T) {
+	var all []Outcome
+	for _, title := range []string{"Add a parser", "Write the rows", "Document it"} {
+		o := ended(title, 1, Success, "")
+		o.Note, o.Source, o.Strategy = title, SourceShift, "shift"
+		all = append(all, o)
+	}
+	if got := Repeats(all, today); len(got) != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 const evolverSeed = `{"timestamp":"2026-11-03T09:14:07.512Z","gene_id":"cache","signals":["perf_bottleneck"],"outcome":{"status":"success","score":0.75,"note":"a < b"},"cwd":"/srv/shop","workspace_id":"ab","session_id":"s","diff_hash":null,"diff_scope":null,"source":"hook:session-end"}` + "\n"
 
 func TestEvolverRoundTrip(t *testing.T) {
