@@ -151,11 +151,9 @@ func (a *App) shiftSettings(ctx context.Context, r *repo.Repo, req ShiftStartReq
 	if s.Reviewer = strings.TrimSpace(cmp.Or(s.Reviewer, config.Get("evergreen.shiftReviewer"))); s.Reviewer == "self" {
 		s.Reviewer = ""
 	}
-	price := evals.DefaultPrice()
-	if req.Price != "" {
-		if price, err = evals.ParsePrice(req.Price); err != nil {
-			return s, unit.Inputf("%v", err)
-		}
+	price, err := evals.ParsePrice(req.Price)
+	if err != nil {
+		return s, unit.Inputf("%v", err)
 	}
 	switch s.PriceIn, s.PriceOut = price.Input, price.Output; {
 	case s.Maintain && s.Objective != "":

@@ -68,11 +68,9 @@ func (a *App) newEngine(ctx context.Context, s *testSubject, o AgentOptions) (*e
 	if err = cmp.Or(err, o.check()); err != nil {
 		return nil, err
 	}
-	price := evals.DefaultPrice()
-	if o.Price != "" {
-		if price, err = evals.ParsePrice(o.Price); err != nil {
-			return nil, unit.Inputf("%v", err)
-		}
+	price, err := evals.ParsePrice(o.Price)
+	if err != nil {
+		return nil, unit.Inputf("%v", err)
 	}
 	config, err := cmp.Or(s.repo.Git, a.Git()).Config(ctx)
 	if err != nil {

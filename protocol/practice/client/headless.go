@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -113,7 +114,7 @@ type Task struct {
 	Tools, OnlyTools, DisallowedTools []string
 
 	MaxTurns int     // 0 for no limit
-	MaxUSD   float64 // only Claude Code can stop at an amount
+	MaxUSD   float64 // Claude Code stops at it, and a command is told it; Codex has no such limit
 	Timeout  time.Duration
 
 	// Isolated leaves out the user's own settings, skills and MCP servers, as
@@ -130,6 +131,8 @@ type Task struct {
 	Env    []string  // added to its environment
 	Stream io.Writer // gets the client's output as it comes
 }
+
+func (t Task) allowance() string { return strconv.FormatFloat(max(t.MaxUSD, 0.0001), 'f', 4, 64) }
 
 // AllowedTools lists the tools that the task may use, by Claude Code's names.
 func (t Task) AllowedTools() []string {
@@ -196,6 +199,9 @@ func (r Runner) command(task Task) process.Command {
 			access = NoTools
 		}
 		env = append(env, "EVERGREEN_ACCESS="+string(access), "EVERGREEN_MODEL="+r.Model)
+		if task.MaxUSD > 0 {
+			env = append(env, "EVERGREEN_MAX_USD="+task.allowance())
+		}
 		if len(task.Prompt) < 30_000 { // Windows allows a variable little more
 			env = append(env, "EVERGREEN_PROMPT="+task.Prompt)
 		}

@@ -20,7 +20,7 @@ func (r Runner) claudeArgv(task Task) []string {
 		argv = append(argv, "--max-turns", strconv.Itoa(task.MaxTurns))
 	}
 	if task.MaxUSD > 0 {
-		argv = append(argv, "--max-budget-usd", strconv.FormatFloat(max(task.MaxUSD, 0.0001), 'f', 4, 64))
+		argv = append(argv, "--max-budget-usd", task.allowance())
 	}
 	// With "=", a tool's name from a suite cannot pose as a flag.
 	allowed, denied := task.AllowedTools(), task.DisallowedTools

@@ -16,22 +16,23 @@ import (
 var ErrCap = errors.New("the spend cap is reached")
 
 // Until a run has been priced, one that was killed is charged firstGuess, and
-// one in flight holds firstReserve: a small cap then waits to learn the price.
-const firstGuess, firstReserve = 0.25, 2.0
+// each needs firstShare to itself: a small cap then waits to learn the price.
+const firstGuess, firstShare = 0.25, 2.0
 
 // Price is dollars per million tokens, for a client that reports no cost.
 type Price struct{ Input, Output float64 }
-
-// DefaultPrice is deliberately high, so that a cap errs on the side of stopping.
-func DefaultPrice() Price { return Price{Input: 5, Output: 30} }
 
 // Of estimates what tokens cost, with cached input at a tenth of the price.
 func (p Price) Of(tokens client.TranscriptTokens) float64 {
 	return (p.Input*(float64(tokens.Input)+float64(tokens.Cached)/10) + p.Output*float64(tokens.Output)) / 1e6
 }
 
-// ParsePrice reads "INPUT,OUTPUT".
+// ParsePrice reads "INPUT,OUTPUT". The price for "" is deliberately high, so
+// that a cap errs on the side of stopping.
 func ParsePrice(text string) (Price, error) {
+	if text == "" {
+		return Price{Input: 5, Output: 30}, nil
+	}
 	first, second, _ := strings.Cut(text, ",")
 	in, errIn := strconv.ParseFloat(strings.Trim(first, "$ "), 64)
 	out, errOut := strconv.ParseFloat(strings.Trim(second, "$ "), 64)
@@ -41,7 +42,8 @@ func ParsePrice(text string) (Price, error) {
 	return Price{in, out}, nil
 }
 
-// Budget admits a run only while the cap has room for it and for those in flight.
+// Budget divides what is left of a cap among the runs in flight. Their shares
+// never add up to more, so runs that keep to theirs cannot pass it together.
 type Budget struct {
 	cap   float64
 	price Price
@@ -50,7 +52,10 @@ type Budget struct {
 	changed *sync.Cond
 	spend   Spend
 	priced  int
+	dearest float64
+	slots   int // how many runs may want a share at once
 	flying  int
+	held    float64 // the shares of those in flight
 }
 
 // Spend is what the runs so far have cost.
@@ -89,6 +94,12 @@ func (b *Budget) affords(n int) bool {
 	return b.cap == 0 || b.priced == 0 || b.spend.USD+float64(n)*b.mean() <= b.cap+1e-9
 }
 
+func (b *Budget) shareAmong(runs int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.slots = runs
+}
+
 // Run runs a task within the cap, and returns what it cost.
 func (b *Budget) Run(ctx context.Context, r client.Runner, task client.Task) (*client.Trace, float64, error) {
 	var err error
@@ -96,39 +107,37 @@ func (b *Budget) Run(ctx context.Context, r client.Runner, task client.Task) (*c
 		return nil, 0, err
 	}
 	trace, err := r.Run(ctx, task)
-	return trace, b.charge(trace), err
+	return trace, b.charge(trace, task.MaxUSD), err
 }
 
-// admit waits for room, and returns the most that the run may spend.
-func (b *Budget) admit() (float64, error) {
+// admit waits for room, and returns the run's share; 0 where no cap applies.
+// A share is at least twice the dearest run so far, or else all that is left,
+// so near the cap runs go one at a time and are seldom cut short.
+func (b *Budget) admit() (share float64, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for {
-		each := b.mean()
-		if b.spend.Unpriced {
-			each = 0
-		} else if b.priced == 0 {
-			each = firstReserve
+	for ; b.cap > 0 && !b.spend.Unpriced; b.changed.Wait() {
+		free, least := b.cap-b.spend.USD-b.held, 2*b.dearest
+		if b.priced == 0 {
+			least = firstShare
 		}
-		room := b.cap - b.spend.USD - float64(b.flying)*each
-		if b.cap == 0 || room+1e-9 >= each || b.flying == 0 && b.priced == 0 {
-			if b.flying++; b.cap == 0 {
-				return 0, nil
-			}
-			return room, nil
-		}
-		if b.flying == 0 {
+		if b.flying == 0 && b.priced > 0 && (free <= 0 || free+1e-9 < b.mean()) {
 			return 0, ErrCap
 		}
-		b.changed.Wait()
+		if b.flying == 0 || free > 0 && free+1e-9 >= least {
+			share = min(free, max(least, free/float64(max(1, b.slots-b.flying))))
+			break
+		}
 	}
+	b.flying, b.held = b.flying+1, b.held+share
+	return share, nil
 }
 
-func (b *Budget) charge(t *client.Trace) float64 {
+func (b *Budget) charge(t *client.Trace, share float64) float64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer b.changed.Broadcast()
-	b.flying--
+	b.flying, b.held = b.flying-1, b.held-share
 	cost := t.CostUSD
 	switch tokens := t.Tokens; {
 	case t.End.Harness() && cost == 0 && len(t.Calls) == 0:
@@ -143,7 +152,7 @@ func (b *Budget) charge(t *client.Trace) float64 {
 		b.spend.Unpriced = true
 		return 0
 	}
-	b.priced++
+	b.priced, b.dearest = b.priced+1, max(b.dearest, cost)
 	b.spend.USD += cost
 	b.spend.Unpriced = false
 	return cost

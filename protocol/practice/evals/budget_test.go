@@ -1,6 +1,8 @@
 package evals
 
 import (
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,18 +18,19 @@ func TestBudgetHoldsBeforeThePriceIsKnown(t *testing.T) {
 		took      time.Duration
 	}{
 		{1, 1, true, 1, time.Second},
-		{1, 0.1, true, 6, 2 * time.Second},
+		{1, 0.1, true, 6, 3 * time.Second},
 		{15, 1, true, 6, time.Second},
 		{1, 0, false, 6, 2 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			b, began, made := NewBudget(c.cap, DefaultPrice()), time.Now(), make(chan bool)
+			b, began, made := NewBudget(c.cap, Price{}), time.Now(), make(chan bool)
+			b.shareAmong(6)
 			for range 6 {
 				go func() {
-					_, err := b.admit()
+					share, err := b.admit()
 					if err == nil {
 						time.Sleep(time.Second)
-						b.charge(&client.Trace{End: client.EndFinished, CostUSD: c.each, Priced: c.priced})
+						b.charge(&client.Trace{End: client.EndFinished, CostUSD: c.each, Priced: c.priced}, share)
 					}
 					made <- err == nil
 				}()
@@ -40,6 +43,33 @@ func TestBudgetHoldsBeforeThePriceIsKnown(t *testing.T) {
 			}
 			if runs != c.runs || time.Since(began) != c.took {
 				t.Errorf("%+v: %d runs in %s", c, runs, time.Since(began))
+			}
+		})
+	}
+}
+
+func TestRunsInFlightCannotPassTheCapTogether(t *testing.T) {
+	for _, cheapRuns := range []int{0, 1, 20} {
+		synctest.Test(t, func(t *testing.T) {
+			b := NewBudget(15, Price{})
+			b.shareAmong(3)
+			var started atomic.Int32
+			var group sync.WaitGroup
+			for range 3 {
+				group.Go(func() {
+					for share, err := b.admit(); err == nil; share, err = b.admit() {
+						cost := share // a run that would go on for ever
+						if int(started.Add(1)) <= cheapRuns {
+							cost = 0.1
+						}
+						time.Sleep(time.Second)
+						b.charge(&client.Trace{End: client.EndFinished, CostUSD: cost, Priced: true}, share)
+					}
+				})
+			}
+			group.Wait()
+			if spent := b.Spent().USD; spent > 15+1e-6 || spent < 10 {
+				t.Errorf("after %d cheap runs, $%.2f of $15 were spent", cheapRuns, spent)
 			}
 		})
 	}

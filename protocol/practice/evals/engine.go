@@ -85,6 +85,7 @@ func (e *Engine) RunAll(ctx context.Context, jobs []Job, finished func(Job, *Run
 	e.planned += len(jobs)
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(1, e.Concurrency))
+	e.Budget.shareAmong(min(e.Concurrency, len(jobs)))
 	for _, job := range jobs {
 		group.Go(func() error {
 			if e.Stopped() != nil || groupCtx.Err() != nil {
@@ -121,7 +122,7 @@ func (e *Engine) noteEnd(run *Run) {
 		e.brokenInARow = 0
 	}
 	switch {
-	case run.End == client.EndBudget:
+	case run.End == client.EndBudget && !e.Affords(1): // else it only outgrew its share
 		e.stopped = cmp.Or(e.stopped, &Stop{"cap", "a run reached the spend cap; raise --max-usd"})
 	case run.End == client.EndSignIn, run.End == client.EndRateLimit, e.brokenInARow >= 5:
 		e.stopped = cmp.Or(e.stopped, &Stop{string(run.End), strings.TrimPrefix(run.Why, string(run.End)+": ")})
