@@ -75,7 +75,7 @@ func (c *cache) keepTree(name, id OID, entries []TreeEntry) {
 		c.trees = map[OID]cachedTree{}
 	}
 	c.trees[id] = cachedTree{id, entries}
-	if len(name) == len(id) && strings.Trim(string(name), "0123456789abcdef") == "" {
+	if _, isID := asOID(string(name)); isID {
 		c.trees[name] = c.trees[id]
 	}
 }

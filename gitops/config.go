@@ -1,7 +1,9 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,6 +21,7 @@ const (
 type Setting struct {
 	Scope      Scope  // also "system", "worktree" or "command"
 	Key, Value string // section and name in lower case
+	Origin     string // as git names it: "file:" and a path, or "command line:"
 }
 
 // Config is all of git's config, weakest setting first.
@@ -33,22 +36,65 @@ func (r *Repo) Config(ctx context.Context) (*Config, error) {
 	if cached != nil {
 		return cached, nil
 	}
-	out, err := r.Exec(ctx, Cmd{Args: []string{"config", "--list", "--show-scope", "-z"}})
+	out, err := r.Exec(ctx, Cmd{Args: []string{"config", "--list", "--show-scope", "--show-origin", "-z"}})
 	if err != nil {
 		return nil, err
 	}
 	cfg := &Config{}
-	for fields := SplitZ(out); len(fields) >= 2; fields = fields[2:] {
-		key, value, hasValue := strings.Cut(fields[1], "\n")
+	for fields := SplitZ(out); len(fields) >= 3; fields = fields[3:] {
+		key, value, hasValue := strings.Cut(fields[2], "\n")
 		if !hasValue {
 			value = "true" // a bare key
 		}
-		cfg.Settings = append(cfg.Settings, Setting{Scope(fields[0]), key, value})
+		cfg.Settings = append(cfg.Settings, Setting{Scope(fields[0]), key, value, fields[1]})
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.config = cfg
 	return cfg, nil
+}
+
+// ConfigFiles lists the files whose change could change the config, whether
+// they exist or not. So could the variables that IsConfigVariable names.
+func (r *Repo) ConfigFiles(ctx context.Context) ([]string, error) {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	home := cmp.Or(r.Getenv("HOME"), r.Getenv("USERPROFILE"))
+	from := func(dir, file string) string {
+		if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
+			return filepath.Join(home, rest)
+		} else if filepath.IsAbs(file) {
+			return filepath.Clean(file)
+		}
+		return filepath.Join(dir, file)
+	}
+	files := []string{
+		from(r.dir, cmp.Or(r.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")),
+		from(r.dir, cmp.Or(r.Getenv("GIT_CONFIG_GLOBAL"), "~/.gitconfig")),
+		filepath.Join(from(r.dir, cmp.Or(r.Getenv("XDG_CONFIG_HOME"), "~/.config")), "git", "config"),
+		filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree"),
+	}
+	for _, s := range cfg.Settings {
+		origin := from(r.dir, strings.TrimPrefix(s.Origin, "file:"))
+		if strings.HasPrefix(s.Origin, "file:") {
+			files = append(files, origin)
+		}
+		if strings.HasPrefix(s.Key, "include") && strings.HasSuffix(s.Key, ".path") {
+			files = append(files, from(filepath.Dir(origin), s.Value))
+		}
+		if strings.HasPrefix(s.Key, "includeif.onbranch:") {
+			files = append(files, r.refFile("HEAD"), filepath.Join(r.GitDir, "reftable"))
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// IsConfigVariable reports whether an environment variable bears on git's config.
+func IsConfigVariable(name string) bool {
+	return strings.HasPrefix(name, "GIT_CONFIG") || name == "HOME" || name == "USERPROFILE" || name == "XDG_CONFIG_HOME"
 }
 
 // ForgetConfig drops the cached config, after something else has changed it.

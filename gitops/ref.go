@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -15,6 +14,9 @@ var ErrRefMoved = errors.New("another process moved the ref")
 
 // Resolve returns the object that a ref or revision names, or "" if there is none.
 func (r *Repo) Resolve(ctx context.Context, rev string) (OID, error) {
+	if id, ok := r.readRef(rev); ok {
+		return id, nil
+	}
 	obj, err := r.Stat(ctx, rev)
 	var failed *Error // git that cannot start also "does not exist"
 	if errors.Is(err, ErrNotFound) && !errors.As(err, &failed) {
@@ -38,28 +40,12 @@ func (r *Repo) SymbolicRef(ctx context.Context, name string) (string, error) {
 		}
 		return ref, err
 	}
-	dir := r.CommonDir
-	if name == "HEAD" {
-		dir = r.GitDir
-	}
-	data, _ := os.ReadFile(filepath.Join(dir, filepath.FromSlash(name)))
+	data, _ := os.ReadFile(r.refFile(name))
 	if ref, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: "); ok {
 		return ref, nil
 	}
 	return "", nil
 }
-
-// MayHaveRefs reports, without a process, whether a ref at or under prefix
-// could exist. It lets a frequent command skip git altogether.
-func (r *Repo) MayHaveRefs(prefix string) bool {
-	if r.usesReftable() || exists(filepath.Join(r.CommonDir, filepath.FromSlash(prefix))) {
-		return true
-	}
-	packed, _ := os.ReadFile(filepath.Join(r.CommonDir, "packed-refs"))
-	return strings.Contains(string(packed), " "+prefix)
-}
-
-func (r *Repo) usesReftable() bool { return exists(filepath.Join(r.CommonDir, "reftable")) }
 
 // Ref is a full ref name and its value.
 type Ref struct {
@@ -69,6 +55,9 @@ type Ref struct {
 
 // Refs lists the refs under the given prefixes or globs, sorted by name.
 func (r *Repo) Refs(ctx context.Context, patterns ...string) ([]Ref, error) {
+	if refs, ok := r.readRefs(patterns); ok {
+		return refs, nil
+	}
 	out, err := r.Run(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)", "--"}, patterns...)...)
 	var refs []Ref
 	for line := range strings.SplitSeq(out, "\n") {

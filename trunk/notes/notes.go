@@ -173,7 +173,7 @@ func (s *Store) queue(ctx context.Context) (leave func()) {
 func (s *Store) Entries(ctx context.Context, kind Kind) ([]Entry, error) {
 	var tips []gitops.OID
 	if s.git.MayHaveRefs(stagingPrefix) {
-		refs, err := s.git.Refs(ctx, kind.Ref(), stagingPrefix)
+		refs, err := s.git.Refs(ctx, localPrefix, stagingPrefix)
 		if err != nil {
 			return nil, fmt.Errorf("list the notes: %w", err)
 		}
