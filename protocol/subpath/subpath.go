@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
@@ -26,6 +28,24 @@ func Under(path, folder string) bool {
 
 // AtOrUnder is Under, and true of the folder itself.
 func AtOrUnder(path, folder string) bool { return path == folder || Under(path, folder) }
+
+// Matches reports whether a glob covers a slash path: by itself, or by naming a
+// folder above it. A name with brackets, such as app/[id], also means itself.
+func Matches(glob, path string) bool {
+	if !strings.HasPrefix(path, FixedPrefix(glob)) {
+		return false
+	}
+	folder := strings.TrimSuffix(glob, "/")
+	return AtOrUnder(path, folder) || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(folder+"/**", path)
+}
+
+// FixedPrefix returns what all paths that a glob covers start with.
+func FixedPrefix(glob string) string {
+	if wild := strings.IndexAny(glob, `*?[{\`); wild >= 0 {
+		return glob[:wild]
+	}
+	return glob
+}
 
 // Safe reports whether a slash path from someone else stays inside its folder,
 // and out of git's own, on every system.

@@ -16,6 +16,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/manifests"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/rules"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/watch"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -50,7 +51,7 @@ func (w *watcher) read(ctx context.Context) error {
 			if manifests.IsManifest(path) || rules.IsRuleFile(path) {
 				w.paths = append(w.paths, path)
 			}
-			return slices.ContainsFunc(w.globs, func(glob string) bool { return watch.Matches(glob, path) })
+			return slices.ContainsFunc(w.globs, func(glob string) bool { return subpath.Matches(glob, path) })
 		})
 		for _, file := range files {
 			w.files = append(w.files, watch.File{Path: file.Path, Content: string(file.ID), Untracked: file.Untracked})

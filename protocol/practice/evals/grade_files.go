@@ -15,6 +15,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/process"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
@@ -41,10 +42,6 @@ func resolveGlob(glob string, vars suite.Vars) (filled string, outside bool, pro
 	return filled, path.IsAbs(filled) || filepath.IsAbs(filled), ""
 }
 
-func globFits(glob, name string) bool {
-	return name == glob || doublestar.MatchUnvalidated(glob, name)
-}
-
 // find returns the files that fit a glob.
 func (g *grader) find(glob string) []string {
 	glob, outside, _ := resolveGlob(glob, g.vars.InFolder("."))
@@ -59,7 +56,7 @@ func (g *grader) find(glob string) []string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.files)) {
 		// A folder counts when it is named outright, not when a wildcard finds it.
-		if name == glob || globFits(glob, name) && isFile(g.files[name]) {
+		if name == glob || doublestar.MatchUnvalidated(glob, name) && isFile(g.files[name]) {
 			found = append(found, g.files[name])
 		}
 	}
@@ -126,7 +123,7 @@ func (g *grader) changes(e *suite.Evidence) verdict {
 			return unknown(given + " is outside the run's folder, so there is nothing to compare it with")
 		}
 		i := slices.IndexFunc(names, func(name string) bool {
-			return (glob == "." || globFits(glob, name) || globFits(glob+"/**", name)) && g.before[name] != hashFile(g.files[name])
+			return (glob == "." || subpath.Matches(glob, name)) && g.before[name] != hashFile(g.files[name])
 		})
 		if e.Type == suite.FileChanged && i < 0 {
 			return lacks("%s did not change", given)

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/wrapup"
 	"github.com/git-evergreen/git-evergreen/protocol/search"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 )
 
@@ -127,14 +126,9 @@ func (t Task) fit(known []Known) []float64 {
 }
 
 func matchesAny(globs, files []string) bool {
-	for _, glob := range globs {
-		for _, file := range files {
-			if doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(path.Join(glob, "**"), file) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return subpath.Matches(glob, file) })
+	})
 }
 
 // wording is what a lesson says, without the field names and counters that all share.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
@@ -36,17 +37,10 @@ func CleanGlob(glob string) (string, error) {
 	return clean, nil
 }
 
-// Matches reports whether a glob covers a path: by itself, or by naming a folder above it.
-func Matches(glob, file string) bool {
-	fixed := glob[:strings.IndexAny(glob+"*", `*?[{\`)]
-	return strings.HasPrefix(file, fixed) &&
-		(doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/")+"/**", file))
-}
-
-// Covers is Matches for u's glob. The unit's own files, and any unit's state
+// Covers reports whether one of u's globs watches a file. The unit's own files, and any unit's state
 // and logs, are never watched: a check must not make a unit due.
 func Covers(u *unit.Unit, glob, file string) bool {
-	if !Matches(glob, file) {
+	if !subpath.Matches(glob, file) {
 		return false
 	}
 	if kind, isLog := entry.KindOfFile(file); (isLog && kind != entry.Change) || path.Base(file) == unit.StateFile {
@@ -62,7 +56,7 @@ func Covers(u *unit.Unit, glob, file string) bool {
 // the untracked files are committed later or stay scratch.
 func hashes(u *unit.Unit, glob string, files []File) []string {
 	tracked, all := sha256.New(), sha256.New()
-	fixed := glob[:strings.IndexAny(glob+"*", `*?[{\`)]
+	fixed := subpath.FixedPrefix(glob)
 	start, _ := slices.BinarySearchFunc(files, fixed, func(f File, prefix string) int { return strings.Compare(f.Path, prefix) })
 	for _, file := range files[start:] {
 		if !strings.HasPrefix(file.Path, fixed) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/manifests"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/versions"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 )
 
 // Dir holds a repository's own and imported rules, from its root.
@@ -83,7 +84,7 @@ func Load(files manifests.Files, paths []string) *Set {
 			if !doublestar.ValidatePattern(glob) {
 				s.Problems = append(s.Problems, fmt.Errorf("%s: exclude: %q is not a glob", name, glob))
 			}
-			s.exclude = append(s.exclude, strings.Trim(glob, "/"))
+			s.exclude = append(s.exclude, strings.Trim(strings.TrimPrefix(glob, "./"), "/"))
 		}
 		if f.Imported != "" {
 			s.add(name, rules, true)
@@ -176,9 +177,7 @@ func (s *Set) For(purl string) []*Rule { return s.byPURL[purl] }
 
 // Excludes reports whether the repository keeps a path out of scans.
 func (s *Set) Excludes(name string) bool {
-	return slices.ContainsFunc(s.exclude, func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
+	return slices.ContainsFunc(s.exclude, func(glob string) bool { return subpath.Matches(glob, name) })
 }
 
 // Match returns the rules that hold whichever version of a range is in use,
