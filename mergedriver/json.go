@@ -4,30 +4,28 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 )
 
 func mergeJSON(text trio[string], isState bool) ([]outcome, *parseFault) {
-	var roots trio[*node]
+	var files trio[jsonFile]
 	var fault *parseFault
 	for _, side := range sides {
-		if roots[side], fault = parseJSON(text[side], side); fault != nil {
+		if files[side], fault = parseJSON(text[side], side); fault != nil {
 			return nil, fault
 		}
 	}
-	if roots[base], fault = parseJSONBase(text); fault != nil {
+	if files[base], fault = parseJSONBase(text); fault != nil {
 		return nil, fault
 	}
 	merge := mergeData
 	if isState {
 		merge = mergeState
 	}
-	var lead, tail trio[string]
-	for version, root := range roots {
-		if root != nil {
-			lead[version], tail[version] = root.source[:root.value.StartOffset], root.source[root.value.EndOffset:]
-		}
-	}
-	return []outcome{join(settled(pick(lead)), merge(roots), settled(pick(tail)))}, nil
+	lead, tail := each(files, func(f jsonFile) string { return f.lead }), each(files, func(f jsonFile) string { return f.tail })
+	merged := merge(each(files, func(f jsonFile) *node { return f.root }))
+	return []outcome{join(settled(pick(lead)), merged, settled(pick(tail)))}, nil
 }
 
 // rule merges three versions of a value. An empty text is a value left out.
@@ -37,6 +35,9 @@ type rule func(trio[*node]) outcome
 func orElse(settle rule) rule {
 	return func(nodes trio[*node]) outcome {
 		written := each(nodes, (*node).written)
+		if written[ours] == written[theirs] {
+			return settled(written[ours])
+		}
 		side, agreed := winner(each(nodes, (*node).canonical))
 		if !agreed {
 			return settle(nodes)
@@ -50,22 +51,22 @@ func orElse(settle rule) rule {
 
 func disputed(nodes trio[*node]) outcome { return outcome(each(nodes, (*node).written)) }
 
-func both(nodes trio[*node], kind rune) bool {
-	return rune(nodes[ours].kind()) == kind && rune(nodes[theirs].kind()) == kind
+func both(nodes trio[*node], kind jsondoc.Kind) bool {
+	return nodes[ours].kind() == kind && nodes[theirs].kind() == kind
 }
 
 // mergeData is the rule for JSON of which nothing more is known.
 func mergeData(nodes trio[*node]) outcome {
 	return orElse(func(nodes trio[*node]) outcome {
 		switch {
-		case both(nodes, '{'):
+		case both(nodes, jsondoc.Object):
 			return mergeObject(nodes, func(name string) rule {
 				if name == "command" || name == "args" {
 					return orElse(disputed) // words of a command line are not a set
 				}
 				return mergeData
 			})
-		case both(nodes, '['):
+		case both(nodes, jsondoc.Array):
 			return mergeArray(nodes)
 		}
 		return disputed(nodes)
@@ -79,7 +80,10 @@ func mergeObject(nodes trio[*node], ruleFor func(name string) rule) outcome {
 // mergeArray merges records, such as test cases, by their id, and unites other
 // elements, unless both sides replaced one differently.
 func mergeArray(nodes trio[*node]) outcome {
-	members := each(nodes, (*node).children)
+	members, ok := itemsToMerge(nodes)
+	if !ok {
+		return disputed(nodes)
+	}
 	r := rosterByKey(each(members, func(all []member) []string { return memberKeys(all, byID) }))
 	var droppedByBoth bool
 	var ownAddition trio[bool]
@@ -102,7 +106,7 @@ func mergeArray(nodes trio[*node]) outcome {
 
 // mergeRecord does not blend two test cases that only share their id.
 func mergeRecord(nodes trio[*node]) outcome {
-	if prompts := get(nodes, "prompt"); nodes[base] == nil && both(nodes, '{') && prompts[ours].canonical() != prompts[theirs].canonical() {
+	if prompts := get(nodes, "prompt"); nodes[base] == nil && both(nodes, jsondoc.Object) && prompts[ours].canonical() != prompts[theirs].canonical() {
 		return disputed(nodes)
 	}
 	return mergeData(nodes)
@@ -141,7 +145,10 @@ func (c container) merge(nodes trio[*node]) outcome {
 	if nodes[base].kind() != nodes[ours].kind() {
 		nodes[base] = nil
 	}
-	members := each(nodes, (*node).children)
+	members, ok := itemsToMerge(nodes)
+	if !ok {
+		return disputed(nodes)
+	}
 	keys := each(members, func(all []member) []string { return memberKeys(all, c.key) })
 	r := rosterByKey(keys)
 	values := make([]outcome, len(r.places))
@@ -170,10 +177,12 @@ func (c container) merge(nodes trio[*node]) outcome {
 		layouts[side] = cmp.Or(layouts[side], layouts[base])
 	}
 	style := pick(layouts)
-	var merged outcome
-	for version := range merged {
+	return writeVersions(func(version int) string {
 		present := slices.DeleteFunc(slices.Clone(order), func(number int) bool { return values[number][version] == "" })
+		brackets := nodes[ours].written()
 		var text strings.Builder
+		text.Grow(len(brackets))
+		text.WriteString(brackets[:1])
 		for n, number := range present {
 			side, i := r.holder(number)
 			switch m := members[side][i]; {
@@ -184,13 +193,13 @@ func (c container) merge(nodes trio[*node]) outcome {
 			default:
 				text.WriteString("," + style.between)
 			}
-			text.WriteString(members[side][i].label + values[number][version])
+			text.WriteString(members[side][i].label)
+			text.WriteString(values[number][version])
 		}
 		if len(present) > 0 {
 			text.WriteString(style.closing)
 		}
-		brackets := nodes[ours].written()
-		merged[version] = brackets[:1] + text.String() + brackets[len(brackets)-1:]
-	}
-	return merged
+		text.WriteString(brackets[len(brackets)-1:])
+		return text.String()
+	}, values)
 }

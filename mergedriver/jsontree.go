@@ -1,25 +1,29 @@
 package mergedriver
 
 import (
+	"bufio"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
-	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/git-evergreen/git-evergreen/protocol/conflict"
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 )
 
-// node is a JSON value and its text. A nil node is a value that is not there.
+// node is a JSON value. A nil node is a value that is not there. Nodes are made
+// only for the items of containers that both sides changed.
 type node struct {
-	source  string // the whole document
-	value   *hujson.Value
-	members []member // of an object or array, once read
-	meaning string   // once worked out
+	value   jsondoc.Value
+	meaning string // once worked out
+	// bulk is the item that makes up most of a container. It is kept so that each
+	// level of a deep value does not work out the meaning of all below it again.
+	bulk    *node
+	blurred []member // the items of a container in a base that holds conflicts
+	isRun   bool     // value is several items that no side touched
 }
 
 // member is an object's member or an array's element.
@@ -30,32 +34,42 @@ type member struct {
 	*node
 }
 
-func parseJSON(text string, version int) (*node, *parseFault) {
-	doc, err := jsondoc.Parse([]byte(text))
+// jsonFile is a version of a JSON file.
+type jsonFile struct {
+	root       *node
+	lead, tail string // the white space round the root
+}
+
+func parseJSON(text string, version int) (jsonFile, *parseFault) {
+	doc, err := jsondoc.ParseString(text)
 	if err != nil {
 		syntax := &jsondoc.SyntaxError{Line: 1, Message: err.Error()}
 		errors.As(err, &syntax)
-		return nil, &parseFault{version, syntax.Line, syntax.Message}
+		return jsonFile{}, &parseFault{version, syntax.Line, syntax.Message}
 	}
-	return &node{source: text, value: doc.Root()}, nil
+	root, start := doc.Find(), doc.Offset()
+	return jsonFile{&node{value: root}, text[:start], text[start+len(root):]}, nil
 }
 
 // parseJSONBase also reads a base that is missing or holds conflicts.
-func parseJSONBase(text trio[string]) (*node, *parseFault) {
+func parseJSONBase(text trio[string]) (jsonFile, *parseFault) {
 	if strings.TrimSpace(text[base]) == "" {
-		return nil, nil
+		return jsonFile{}, nil
 	}
 	regions := baseConflicts(text)
+	if len(regions) == 0 {
+		return parseJSON(text[base], base)
+	}
 	one, another := conflict.Sides(text[base], regions)
-	root, fault := parseJSON(one, base)
-	if fault != nil || len(regions) == 0 {
-		return root, fault
+	file, fault := parseJSON(one, base)
+	if fault != nil {
+		return file, fault
 	}
 	rival, fault := parseJSON(another, base)
 	if fault == nil {
-		root.blurDifferences(rival)
+		file.root.blurDifferences(rival.root)
 	}
-	return root, fault
+	return file, fault
 }
 
 // blurDifferences makes n equal no side wherever it differs from rival.
@@ -67,27 +81,27 @@ func (n *node) blurDifferences(rival *node) {
 	if n.kind() != rival.kind() {
 		return
 	}
-	own := n.children()
-	r := rosterByKey(trio[[]string]{nil, memberKeys(own, byID), memberKeys(rival.children(), byID)})
+	own, others := slices.Collect(n.members()), slices.Collect(rival.members())
+	r := rosterByKey(trio[[]string]{nil, memberKeys(own, byID), memberKeys(others, byID)})
 	for _, at := range r.places {
 		switch {
 		case at[theirs] == absent:
 			own[at[ours]].meaning = blur
 		case at[ours] == absent:
-			extra := rival.children()[at[theirs]]
-			extra.meaning = blur
-			n.members = append(n.members, extra)
+			others[at[theirs]].meaning = blur
+			own = append(own, others[at[theirs]])
 		default:
-			own[at[ours]].blurDifferences(rival.children()[at[theirs]].node)
+			own[at[ours]].blurDifferences(others[at[theirs]].node)
 		}
 	}
+	n.blurred = own
 }
 
-func (n *node) kind() hujson.Kind {
-	if n == nil {
-		return 0
+func (n *node) kind() jsondoc.Kind {
+	if n == nil || n.isRun {
+		return jsondoc.Missing
 	}
-	return n.value.Value.Kind()
+	return n.value.Kind()
 }
 
 // written returns the value as its file spells it.
@@ -95,74 +109,98 @@ func (n *node) written() string {
 	if n == nil {
 		return ""
 	}
-	return n.source[n.value.StartOffset:n.value.EndOffset]
+	return string(n.value)
 }
 
-// canonical is equal for values that mean the same.
+// canonical is equal for values that mean the same. For a container it is a hash.
 func (n *node) canonical() string {
-	if n == nil {
+	switch {
+	case n == nil:
 		return ""
+	case n.meaning != "":
+	case n.value.IsContainer():
+		n.meaning = n.hash()
+	default:
+		n.meaning = n.value.Canonical()
 	}
-	if n.meaning != "" {
-		return n.meaning
-	}
-	if n.kind() != '{' && n.kind() != '[' {
-		n.meaning = jsondoc.Canonical(*n.value)
-		return n.meaning
-	}
-	// A hash of the members' meanings, so that no depth reads a value again.
-	members := n.children()
-	if n.kind() == '{' {
-		members = slices.SortedStableFunc(slices.Values(members), func(a, b member) int { return strings.Compare(a.name, b.name) })
-	}
-	var content []byte
-	for _, m := range members {
-		content = append(append(strconv.AppendQuote(content, m.name), m.canonical()...), 0)
-	}
-	n.meaning = fmt.Sprintf("%c%x", n.kind(), sha256.Sum256(content))
 	return n.meaning
+}
+
+func (n *node) hash() string {
+	sum := sha256.New()
+	w := bufio.NewWriterSize(sum, min(2*len(n.value), 4096))
+	add := func(item jsondoc.Item) {
+		var meaning string
+		if item.Value.IsContainer() {
+			meaning = n.child(item.Value).canonical()
+		} else {
+			meaning = item.Value.Canonical()
+		}
+		_, _ = w.Write(append(append(strconv.AppendQuote(w.AvailableBuffer(), item.Key.Text()), meaning...), 0)) // a hash takes anything
+	}
+	var keyed []jsondoc.Item
+	for _, item := range n.value.Items() {
+		if item.Key == "" {
+			add(item)
+		} else {
+			keyed = append(keyed, item)
+		}
+	}
+	slices.SortStableFunc(keyed, func(a, b jsondoc.Item) int { return strings.Compare(a.Key.Text(), b.Key.Text()) })
+	for _, item := range keyed {
+		add(item)
+	}
+	_ = w.Flush()
+	return string(n.value[:1]) + hex.EncodeToString(sum.Sum(nil))
 }
 
 // text returns a string's content or a number's digits; "" for null.
 func (n *node) text() string {
-	if n == nil || n.kind() == 'n' {
+	if kind := n.kind(); kind == jsondoc.Missing || kind == jsondoc.Null {
 		return ""
 	}
-	return jsondoc.Text(*n.value)
+	return n.value.Text()
 }
 
-func (n *node) children() []member {
-	if n == nil {
-		return nil
+func (n *node) child(value jsondoc.Value) *node {
+	if 2*len(value) <= len(n.value) {
+		return &node{value: value}
 	}
-	if n.members != nil {
-		return n.members
+	if n.bulk == nil {
+		n.bulk = &node{value: value}
 	}
-	switch container := n.value.Value.(type) {
-	case *hujson.Object:
-		for i := range container.Members {
-			m := &container.Members[i]
-			label := n.source[m.Name.StartOffset:m.Value.StartOffset]
-			n.members = append(n.members, member{string(m.Name.BeforeExtra), label, jsondoc.Text(m.Name), &node{source: n.source, value: &m.Value}})
+	return n.bulk
+}
+
+func (n *node) member(item jsondoc.Item, value *node) member {
+	return member{string(n.value[item.LeadStart:item.Start]), string(n.value[item.Start:item.ValueStart]), item.Key.Text(), value}
+}
+
+// members yields the items of an object or array.
+func (n *node) members() iter.Seq[member] {
+	if n != nil && n.blurred != nil {
+		return slices.Values(n.blurred)
+	}
+	return func(yield func(member) bool) {
+		for item := (jsondoc.Item{}); n.kind() != jsondoc.Missing && n.value.Next(&item) && yield(n.member(item, n.child(item.Value))); {
 		}
-	case *hujson.Array:
-		for i := range container.Elements {
-			element := &container.Elements[i]
-			n.members = append(n.members, member{lead: string(element.BeforeExtra), node: &node{source: n.source, value: element}})
-		}
 	}
-	return n.members
 }
 
 // get returns an object's member. Of repeated keys the last counts.
 func (n *node) get(name string) *node {
-	var found *node
-	for _, m := range n.children() {
-		if m.name == name && m.label != "" {
-			found = m.node
+	if n.kind() != jsondoc.Object {
+		return nil
+	}
+	for _, m := range slices.Backward(n.blurred) {
+		if m.name == name {
+			return m.node
 		}
 	}
-	return found
+	if value := n.value.Get(name); value != "" {
+		return n.child(value)
+	}
+	return nil
 }
 
 func get(nodes trio[*node], name string) trio[*node] {
@@ -174,15 +212,18 @@ type layout struct{ first, between, closing string }
 
 // layout returns the zero layout for an empty container, which shows none.
 func (n *node) layout() layout {
-	members := n.children()
-	if len(members) == 0 {
+	var leads []string
+	for m := range n.members() {
+		if leads = append(leads, m.lead); len(leads) == 2 {
+			break
+		}
+	}
+	if len(leads) == 0 {
 		return layout{}
 	}
 	inner := n.written()[:len(n.written())-1]
-	l := layout{members[0].lead, members[0].lead, inner[len(strings.TrimRight(inner, " \t\n")):]}
-	if len(members) > 1 {
-		l.between = members[1].lead
-	} else if !strings.Contains(l.first, "\n") {
+	l := layout{leads[0], leads[len(leads)-1], inner[len(strings.TrimRight(inner, " \t\n")):]}
+	if len(leads) == 1 && !strings.Contains(l.first, "\n") {
 		l.between = " "
 	}
 	return l

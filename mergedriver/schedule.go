@@ -60,13 +60,13 @@ func (s schedules) lastChecked(version int) time.Time {
 
 // lastCheck returns the newest record in the history that is not of a failed refresh.
 func lastCheck(root *node) string {
-	last := ""
-	for _, record := range root.get("history").children() {
+	var last *node
+	for record := range root.get("history").members() {
 		if record.get("m").text() != "" {
-			last = record.canonical()
+			last = record.node
 		}
 	}
-	return last
+	return last.canonical()
 }
 
 func (s schedules) rule(name string) rule {
@@ -97,10 +97,10 @@ func (s schedules) hastenedByEvent(side int) bool {
 		return false
 	}
 	known := map[string]bool{}
-	for _, event := range s.roots[base].get("events").children() {
+	for event := range s.roots[base].get("events").members() {
 		known[event.canonical()] = true
 	}
-	for _, event := range s.roots[side].get("events").children() {
+	for event := range s.roots[side].get("events").members() {
 		settle := 2.0
 		if days := event.get("settle_days"); days.text() != "" {
 			settle = number(days)
@@ -120,7 +120,7 @@ func (s schedules) mergeContradiction(nodes trio[*node]) outcome {
 	var standing []*node
 	for _, side := range sides {
 		raised := nodes[side]
-		if raised == nil || raised.kind() == 'n' || raised.canonical() == nodes[base].canonical() {
+		if raised == nil || raised.kind() == jsondoc.Null || raised.canonical() == nodes[base].canonical() {
 			continue
 		}
 		date := when(raised.get("date"))
@@ -138,7 +138,7 @@ func (s schedules) mergeContradiction(nodes trio[*node]) outcome {
 	case 1:
 		return settled(standing[0].written())
 	}
-	if !both(nodes, '{') {
+	if !both(nodes, jsondoc.Object) {
 		return disputed(nodes)
 	}
 	return mergeObject(trio[*node]{nil, nodes[ours], nodes[theirs]}, func(name string) rule {

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
+	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 )
 
 // mergeState merges evergreen.json.
 func mergeState(roots trio[*node]) outcome {
-	if !both(roots, '{') {
+	if !both(roots, jsondoc.Object) {
 		return mergeData(roots)
 	}
 	s := newSchedules(roots)
@@ -59,7 +60,7 @@ func united(key func(member) string, sortedBy string) rule {
 		}
 	}
 	return orElse(func(nodes trio[*node]) outcome {
-		if !both(nodes, '[') {
+		if !both(nodes, jsondoc.Array) {
 			return disputed(nodes)
 		}
 		return list.merge(nodes)
@@ -68,7 +69,7 @@ func united(key func(member) string, sortedBy string) rule {
 
 // mergeStamped merges an object in which the later date of a check wins.
 func mergeStamped(nodes trio[*node]) outcome {
-	if both(nodes, '{') {
+	if both(nodes, jsondoc.Object) {
 		return mergeObject(nodes, func(name string) rule {
 			if name == "checked" || name == "last_check" {
 				return orElse(greatest(func(a, b *node) int { return when(a).Compare(when(b)) }))
@@ -78,7 +79,7 @@ func mergeStamped(nodes trio[*node]) outcome {
 	}
 	// A claim with a date says more than the same claim without.
 	for _, side := range sides {
-		if nodes[side].kind() == '{' && nodes[other(side)].kind() == '"' {
+		if nodes[side].kind() == jsondoc.Object && nodes[other(side)].kind() == jsondoc.String {
 			return settled(nodes[side].written())
 		}
 	}
@@ -87,7 +88,7 @@ func mergeStamped(nodes trio[*node]) outcome {
 
 // mergeCounts never conflicts: the logs are the truth, and repair recounts them.
 func mergeCounts(nodes trio[*node]) outcome {
-	if both(nodes, '{') {
+	if both(nodes, jsondoc.Object) {
 		return mergeObject(nodes, always(orElse(mergeCounts)))
 	}
 	return greatest(func(a, b *node) int { return cmp.Compare(number(a), number(b)) })(nodes)

@@ -1,6 +1,9 @@
 package mergedriver
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // trio holds the three versions of something.
 type trio[T any] [3]T
@@ -46,16 +49,28 @@ func settled(text string) outcome { return outcome{text, text, text} }
 
 func (o outcome) clean() bool { return o[ours] == o[theirs] }
 
+// writeVersions returns what write makes of each version of parts. Without a
+// conflict they are all the same, and one is written.
+func writeVersions(write func(version int) string, parts []outcome) outcome {
+	if !slices.ContainsFunc(parts, func(o outcome) bool { return o[base] != o[ours] || !o.clean() }) {
+		return settled(write(ours))
+	}
+	return outcome{write(base), write(ours), write(theirs)}
+}
+
 func join(parts ...outcome) outcome {
-	var joined outcome
-	for version := range joined {
+	return writeVersions(func(version int) string {
+		size := 0
+		for _, part := range parts {
+			size += len(part[version])
+		}
 		var text strings.Builder
+		text.Grow(size)
 		for _, part := range parts {
 			text.WriteString(part[version])
 		}
-		joined[version] = text.String()
-	}
-	return joined
+		return text.String()
+	}, parts)
 }
 
 // prefixed puts text before each version that is not absent.

@@ -29,7 +29,7 @@ func readJSON(path string) (*jsondoc.Doc, error) {
 func sameJSON(a, b json.RawMessage) bool {
 	x, errX := jsondoc.Parse(a)
 	y, errY := jsondoc.Parse(b)
-	return errX == nil && errY == nil && jsondoc.Canonical(*x.Root()) == jsondoc.Canonical(*y.Root())
+	return errX == nil && errY == nil && x.Find().Canonical() == y.Find().Canonical()
 }
 
 // container is the key of the object or array that holds a JSON change's value.

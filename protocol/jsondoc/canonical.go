@@ -1,52 +1,62 @@
 package jsondoc
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tailscale/hujson"
 )
 
 // Canonical returns a text that two values share exactly when they mean the
 // same: key order, white space, escapes and "30.0" for "30" make no difference.
-func Canonical(value hujson.Value) string {
-	var text strings.Builder
-	writeCanonical(&text, value)
-	return text.String()
+func (v Value) Canonical() string {
+	if !v.IsContainer() && v.Kind() != String {
+		return v.canonicalWord()
+	}
+	return string(v.appendCanonical(make([]byte, 0, len(v)+1)))
 }
 
-func writeCanonical(text *strings.Builder, value hujson.Value) {
-	switch v := value.Value.(type) {
-	case *hujson.Object:
-		members := make(map[string]hujson.Value, len(v.Members))
-		for _, member := range v.Members {
-			members[Text(member.Name)] = member.Value
+func (v Value) appendCanonical(text []byte) []byte {
+	switch v.Kind() {
+	case Object:
+		text = append(text, '{')
+		for _, m := range v.sortedMembers() {
+			text = append(strconv.AppendQuote(text, m.key), ':')
+			text = append(m.value.appendCanonical(text), ',')
 		}
-		text.WriteByte('{')
-		for _, key := range slices.Sorted(maps.Keys(members)) {
-			text.WriteString(strconv.Quote(key) + ":")
-			writeCanonical(text, members[key])
-			text.WriteByte(',')
+		return append(text, '}')
+	case Array:
+		text = append(text, '[')
+		for _, element := range v.Items() {
+			text = append(element.Value.appendCanonical(text), ',')
 		}
-		text.WriteByte('}')
-	case *hujson.Array:
-		text.WriteByte('[')
-		for _, element := range v.Elements {
-			writeCanonical(text, element)
-			text.WriteByte(',')
-		}
-		text.WriteByte(']')
-	case hujson.Literal:
-		switch literal := Text(value); {
-		case v.Kind() == '"':
-			text.WriteString(strconv.Quote(literal))
-		case v.Kind() == '0' && strings.Contains(literal, ".") && !strings.ContainsAny(literal, "eE"):
-			// Digits are compared as text: a float would round a large number.
-			text.WriteString(strings.TrimSuffix(strings.TrimRight(literal, "0"), "."))
-		default:
-			text.WriteString(literal)
-		}
+		return append(text, ']')
+	case String:
+		return strconv.AppendQuote(text, v.Text())
 	}
+	return append(text, v.canonicalWord()...)
+}
+
+// canonicalWord keeps digits as text: a float would round a large number.
+func (v Value) canonicalWord() string {
+	word := string(v)
+	if strings.Contains(word, ".") && !strings.ContainsAny(word, "eE") {
+		return strings.TrimSuffix(strings.TrimRight(word, "0"), ".")
+	}
+	return word
+}
+
+type keyedValue struct {
+	key   string
+	value Value
+}
+
+// sortedMembers has the last of each repeated key.
+func (v Value) sortedMembers() []keyedValue {
+	members := make([]keyedValue, 0, 8)
+	for _, m := range v.Items() {
+		members = append(members, keyedValue{m.Key.Text(), m.Value})
+	}
+	slices.Reverse(members)
+	slices.SortStableFunc(members, func(a, b keyedValue) int { return strings.Compare(a.key, b.key) })
+	return slices.CompactFunc(members, func(a, b keyedValue) bool { return a.key == b.key })
 }

@@ -1,221 +1,126 @@
 // Package jsondoc edits JSON files that people also edit. Whatever an edit
 // does not change keeps its bytes: key order, indentation, line ends, unknown
 // keys, the spelling of numbers and, where they are allowed, comments.
+//
+// A document is its text. No tree is built, so memory does not depend on how
+// many values there are; in return a look-up reads the containers on its path,
+// and an edit copies the text.
 package jsondoc
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strconv"
+	"math"
+	"slices"
 	"strings"
-
-	"github.com/tailscale/hujson"
 )
-
-// MaxDepth is how deep a document may nest.
-const MaxDepth = 200
 
 const bom = "\uFEFF"
 
 // Doc is a parsed document. A path names a value in it by object keys and,
 // in arrays, decimal indexes; the empty path is the whole document.
 type Doc struct {
-	source []byte // as parsed, without a byte-order mark
-	hasBOM bool
-	root   hujson.Value
+	text    string // with its edits
+	root    span
+	members []member // of the root, which nearly every path starts with
 }
 
-// SyntaxError says where a document cannot be read.
-type SyntaxError struct {
-	Line    int
-	Message string
-}
-
-func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+// span is where a value stands in a document's text. It is empty for a missing one.
+type span struct{ start, end int }
 
 // Parse reads standard JSON. Errors are of type *SyntaxError.
-func Parse(data []byte) (*Doc, error) {
-	if source, hasBOM := bytes.CutPrefix(data, []byte(bom)); TooDeep(source) < 0 && json.Valid(source) {
-		return &Doc{source: source, hasBOM: hasBOM, root: buildTree(source)}, nil
-	}
-	doc, err := ParseWithComments(data)
-	if err != nil || doc.root.IsStandard() {
-		return doc, err
-	}
-	line := 1
-	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal(doc.source, new(json.RawMessage)), &syntax) {
-		line = lineAt(doc.source, int(syntax.Offset)-1)
-	}
-	return nil, &SyntaxError{line, "invalid JSON: comments and trailing commas are not allowed here"}
-}
+func Parse(data []byte) (*Doc, error) { return ParseString(string(data)) }
+
+// ParseString is Parse for text that is a string already.
+func ParseString(text string) (*Doc, error) { return parse(text, false) }
 
 // ParseWithComments reads JSON that may have comments and trailing commas, as
 // the settings files of editors and agents do.
-func ParseWithComments(data []byte) (*Doc, error) {
-	source, hasBOM := bytes.CutPrefix(data, []byte(bom))
-	if at := TooDeep(source); at >= 0 {
-		return nil, &SyntaxError{lineAt(source, at), fmt.Sprintf("JSON is nested more than %d deep, which is the limit", MaxDepth)}
+func ParseWithComments(data []byte) (*Doc, error) { return parse(string(data), true) }
+
+// usualMembers only sizes a slice: a state file has about so many keys.
+const usualMembers = 24
+
+func parse(text string, withComments bool) (*Doc, error) {
+	if len(text) > math.MaxInt32 {
+		return nil, &SyntaxError{1, "the file is larger than 2 GB"}
 	}
-	root, err := hujson.Parse(source)
-	if err != nil {
-		return nil, syntaxError(source, err)
+	c := checker{text: text, relaxed: -1, members: make([]member, 0, min(usualMembers, len(text)/len(`"":0,`)))}
+	if strings.HasPrefix(text, bom) {
+		c.at = len(bom)
 	}
-	return &Doc{source: source, hasBOM: hasBOM, root: root}, nil
+	first := c.next()
+	root := span{start: c.at}
+	if !c.value(first, 0) {
+		return nil, c.syntaxError()
+	}
+	root.end = c.at
+	if c.next(); c.at < len(text) {
+		c.unexpected("after the last value")
+		return nil, c.syntaxError()
+	}
+	if c.relaxed >= 0 && !withComments {
+		return nil, &SyntaxError{lineAt(text, c.relaxed), "invalid JSON: comments and trailing commas are not allowed here"}
+	}
+	return &Doc{text, root, c.members}, nil
 }
 
-func syntaxError(source []byte, err error) *SyntaxError {
-	if bytes.IndexByte(source, 0) >= 0 {
-		return &SyntaxError{1, "the file is UTF-16 or binary; save it as UTF-8"}
-	}
-	if at := bytes.Index(append([]byte("\n"), source...), []byte("\n<<<<<<<")); at >= 0 {
-		return &SyntaxError{lineAt(source, at), "conflict markers; settle them with 'git evergreen resolve'"}
-	}
-	line, column := 1, 0
-	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // without a position, line 1
-	cause := err
-	if inner := errors.Unwrap(err); inner != nil {
-		cause = inner
-	}
-	return &SyntaxError{line, fmt.Sprintf("invalid JSON: %.120s", cause)}
-}
-
-// TooDeep returns the offset at which nesting passes the limit, or -1. It runs
-// before the parser, which recurses.
-func TooDeep(source []byte) int {
-	if bytes.Count(source, []byte("{"))+bytes.Count(source, []byte("[")) <= MaxDepth {
-		return -1
-	}
-	skipTo := func(from int, end string) int {
-		if n := bytes.Index(source[from:], []byte(end)); n >= 0 {
-			return from + n + len(end) - 1
-		}
-		return len(source)
-	}
-	depth := 0
-	for i := 0; i < len(source); i++ {
-		switch source[i] {
-		case '"':
-			for i++; i < len(source) && source[i] != '"'; i++ {
-				if source[i] == '\\' {
-					i++
-				}
-			}
-		case '/':
-			if bytes.HasPrefix(source[i:], []byte("//")) {
-				i = skipTo(i, "\n")
-			} else if bytes.HasPrefix(source[i:], []byte("/*")) {
-				i = skipTo(i+2, "*/")
-			}
-		case '{', '[':
-			if depth++; depth > MaxDepth {
-				return i
-			}
-		case '}', ']':
-			depth--
-		}
-	}
-	return -1
-}
-
-func lineAt(source []byte, offset int) int {
-	return 1 + bytes.Count(source[:min(max(offset, 0), len(source))], []byte("\n"))
-}
+// String returns the document with its edits.
+func (d *Doc) String() string { return d.text }
 
 // Bytes returns the document with its edits.
-func (d *Doc) Bytes() []byte {
-	if d.hasBOM {
-		return append([]byte(bom), d.root.Pack()...)
-	}
-	return d.root.Pack()
-}
+func (d *Doc) Bytes() []byte { return []byte(d.text) }
 
-// Root returns the syntax tree, for callers that walk a whole document.
-func (d *Doc) Root() *hujson.Value { return &d.root }
+// Find returns the value at path.
+func (d *Doc) Find(path ...string) Value { return d.at(d.locate(path)) }
 
-// Find returns the value at path, or nil. Of repeated keys the last counts, as
-// it does for Python and JavaScript.
-func (d *Doc) Find(path ...string) *hujson.Value {
-	value := &d.root
+// Offset returns where the value at path starts in the document's text; 0 if it is missing.
+func (d *Doc) Offset(path ...string) int { return d.locate(path).start }
+
+func (d *Doc) at(s span) Value { return Value(d.text[s.start:s.end]) }
+
+func (d *Doc) key(m member) Value { return Value(d.text[m.key:m.keyEnd]) }
+
+func (d *Doc) locate(path []string) span {
+	s := d.root
 	for _, step := range path {
-		if value = child(value, step); value == nil {
-			return nil
-		}
+		s = d.child(s, step)
 	}
-	return value
+	return s
 }
 
-func child(parent *hujson.Value, step string) *hujson.Value {
-	switch container := parent.Value.(type) {
-	case *hujson.Object:
-		if i := memberIndex(container, step); i >= 0 {
-			return &container.Members[i].Value
-		}
-	case *hujson.Array:
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(container.Elements) {
-			return &container.Elements[i]
-		}
-	}
-	return nil
-}
-
-func memberIndex(object *hujson.Object, key string) int {
-	for i := len(object.Members) - 1; i >= 0; i-- {
-		// An escape makes a name longer than its text, never shorter.
-		switch name, _ := object.Members[i].Name.Value.(hujson.Literal); {
-		case len(name) < len(key)+2:
-		case bytes.IndexByte(name, '\\') < 0:
-			if string(name[1:len(name)-1]) == key {
-				return i
+func (d *Doc) child(parent span, step string) span {
+	if parent == d.root && len(d.members) > 0 {
+		for _, m := range slices.Backward(d.members) {
+			if d.key(m).spells(step) {
+				return span{int(m.value), int(m.valueEnd)}
 			}
-		case name.String() == key:
-			return i
 		}
+	} else if item := d.at(parent).child(step); item.Value != "" {
+		return span{parent.start + item.ValueStart, parent.start + item.End()}
 	}
-	return -1
+	return span{}
 }
 
-// Spelling returns a top-level key as the document writes it, in whatever
-// letter case; key itself if it has none like it.
-func (d *Doc) Spelling(key string) string {
-	object, ok := d.root.Value.(*hujson.Object)
-	if !ok || memberIndex(object, key) >= 0 {
-		return key
+// FindAnyCase returns a top-level key as the document writes it, in whatever
+// letter case, and its value; key itself if it has none like it.
+func (d *Doc) FindAnyCase(key string) (spelling string, value Value) {
+	if value = d.Find(key); value != "" {
+		return key, value
 	}
-	for i := range object.Members {
-		name, _ := object.Members[i].Name.Value.(hujson.Literal)
-		if bytes.IndexByte(name, '\\') >= 0 && strings.EqualFold(name.String(), key) || bytes.EqualFold(name[1:len(name)-1], []byte(key)) {
-			return name.String()
+	for _, m := range d.members {
+		if name := d.key(m); len(name) >= len(key)+len(`""`) && strings.EqualFold(name.Text(), key) {
+			return name.Text(), d.Find(name.Text())
 		}
 	}
-	return key
-}
-
-// Text returns a string's content, any other literal as written, and "" for
-// an object or array.
-func Text(value hujson.Value) string {
-	literal, _ := value.Value.(hujson.Literal)
-	if literal.Kind() == '"' && bytes.IndexByte(literal, '\\') < 0 {
-		return string(literal[1 : len(literal)-1])
-	}
-	return literal.String()
+	return key, ""
 }
 
 // Has reports whether path exists.
-func (d *Doc) Has(path ...string) bool { return d.Find(path...) != nil }
+func (d *Doc) Has(path ...string) bool { return d.Find(path...) != "" }
 
 // Raw returns the value at path as compact standard JSON, or nil.
-func (d *Doc) Raw(path ...string) json.RawMessage {
-	value := d.Find(path...)
-	if value == nil {
-		return nil
-	}
-	compact := value.Clone()
-	compact.Minimize()
-	return compact.Pack()
-}
+func (d *Doc) Raw(path ...string) json.RawMessage { return d.Find(path...).Compact() }
 
 // Decode unmarshals the value at path; a missing one leaves into as it is.
 func (d *Doc) Decode(into any, path ...string) error {
@@ -232,11 +137,9 @@ func (d *Doc) Decode(into any, path ...string) error {
 // Keys returns the keys of the object at path, in order.
 func (d *Doc) Keys(path ...string) []string {
 	var keys []string
-	if value := d.Find(path...); value != nil {
-		if object, ok := value.Value.(*hujson.Object); ok {
-			for _, member := range object.Members {
-				keys = append(keys, Text(member.Name))
-			}
+	if object := d.Find(path...); object.Kind() == Object {
+		for _, m := range object.Items() {
+			keys = append(keys, m.Key.Text())
 		}
 	}
 	return keys
@@ -244,20 +147,17 @@ func (d *Doc) Keys(path ...string) []string {
 
 // Len returns the length of the array at path.
 func (d *Doc) Len(path ...string) int {
-	if value := d.Find(path...); value != nil {
-		if array, ok := value.Value.(*hujson.Array); ok {
-			return len(array.Elements)
-		}
+	if array := d.Find(path...); array.Kind() == Array {
+		return array.Len()
 	}
 	return 0
 }
 
-// Line returns the line on which the value at path, or else its nearest
-// parent, started when the document was parsed.
+// Line returns the line on which the value at path, or else its nearest parent, starts.
 func (d *Doc) Line(path ...string) int {
 	for ; len(path) > 0; path = path[:len(path)-1] {
-		if value := d.Find(path...); value != nil {
-			return lineAt(d.source, value.StartOffset)
+		if at := d.Offset(path...); at > 0 {
+			return lineAt(d.text, at)
 		}
 	}
 	return 1

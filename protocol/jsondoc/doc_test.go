@@ -1,6 +1,7 @@
 package jsondoc
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
@@ -8,7 +9,7 @@ import (
 	"testing"
 )
 
-func parse(t *testing.T, text string) *Doc {
+func mustParse(t *testing.T, text string) *Doc {
 	t.Helper()
 	doc, err := ParseWithComments([]byte(text))
 	if err != nil {
@@ -29,7 +30,7 @@ func TestEditsKeepTheRest(t *testing.T) {
 		{`{"a":1}`, func(d *Doc) error { return d.Set(2, "b", "c") }, `{"a":1,"b":{"c":2}}`},
 		{`{"a": 1, "a": 2}`, func(d *Doc) error { return d.Set(3, "a") }, `{"a": 1, "a": 3}`},
 	} {
-		doc := parse(t, c.text)
+		doc := mustParse(t, c.text)
 		if err := c.edit(doc); err != nil || string(doc.Bytes()) != c.want {
 			t.Errorf("got %q, %v\nwant %q", doc.Bytes(), err, c.want)
 		}
@@ -38,11 +39,11 @@ func TestEditsKeepTheRest(t *testing.T) {
 
 func TestDeleteUndoesSet(t *testing.T) {
 	for _, text := range []string{"{}", `{"a": 1}`, "{\n  \"a\": 1 // why\n}\n", "{\n  // first\n  \"a\": [1,],\n}", "{\n  // only\n}"} {
-		doc := parse(t, text)
+		doc := mustParse(t, text)
 		if err := doc.Set([]string{"x"}, "new"); err != nil {
 			t.Fatal(err)
 		}
-		doc = parse(t, string(doc.Bytes()))
+		doc = mustParse(t, string(doc.Bytes()))
 		if !doc.Delete("new") || string(doc.Bytes()) != text {
 			t.Errorf("got %q, want %q", doc.Bytes(), text)
 		}
@@ -84,9 +85,9 @@ func TestSetReachesAnyValue(t *testing.T) {
 	for range 3000 {
 		from, _ := json.MarshalIndent(randomValue(random, 3), "", "   ")
 		to, _ := json.Marshal(randomValue(random, 3))
-		doc := parse(t, string(from))
+		doc := mustParse(t, string(from))
 		err := doc.Set(json.RawMessage(to))
-		if got := doc.Bytes(); err != nil || !json.Valid(got) || Canonical(*parse(t, string(got)).Root()) != Canonical(*parse(t, string(to)).Root()) {
+		if got := doc.Bytes(); err != nil || !json.Valid(got) || mustParse(t, string(got)).Find().Canonical() != mustParse(t, string(to)).Find().Canonical() {
 			t.Fatalf("from %s\nto %s\ngot %s (%v)", from, to, got, err)
 		}
 	}
@@ -94,7 +95,17 @@ func TestSetReachesAnyValue(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("\uFEFF{\"a\": [1, {\"b\": 2.50}], /* c */ \"d\": \"\\u00e9\",}")
+	for _, seed := range []string{
+		` -2.5e3 `, `01`, `1.`, `1e+`, `-`, `"\u12g4"`, `[,]`, `[1 2]`, `{"a"}`, "{ \r\n}", `[[],[ ],{},[[null]] ]`, `[1]/*`,
+		"{\n  \"a,[\" : [ 1 , {\"b\\\"}\": \"\\\\\"} ,\tfalse\n],\n  \"\\u0061\": {},\"\xff\":0 }\n",
+	} {
+		f.Add(seed)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
+		bare := []byte(strings.TrimPrefix(text, bom))
+		if _, err := ParseString(text); (err == nil) != json.Valid(bare) && len(text) < MaxDepth {
+			t.Fatalf("encoding/json disagrees: %v", err)
+		}
 		doc, err := ParseWithComments([]byte(text))
 		if err != nil {
 			return
@@ -102,9 +113,13 @@ func FuzzParse(f *testing.F) {
 		if string(doc.Bytes()) != text {
 			t.Fatalf("written back as %q", doc.Bytes())
 		}
+		var compact bytes.Buffer
+		if raw := doc.Raw(); !json.Valid(raw) || json.Compact(&compact, bare) == nil && !bytes.Equal(raw, compact.Bytes()) {
+			t.Fatalf("compacted as %q", raw)
+		}
 		for _, key := range doc.Keys() {
 			if doc.Set(1, key+"x", "y") == nil && doc.Delete(key) {
-				parse(t, string(doc.Bytes()))
+				mustParse(t, string(doc.Bytes()))
 			}
 		}
 	})

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tailscale/hujson"
 )
 
 // Set makes the value at path equal to value, which is anything that
@@ -18,49 +16,46 @@ func (d *Doc) Set(value any, path ...string) error {
 	if err != nil {
 		return err
 	}
-	at, layout := &d.root, d.layout()
+	at, l := d.root, d.layout()
 	for i, step := range path {
-		if at.Value.Kind() == 'n' {
-			at.Value = &hujson.Object{}
+		parent, next := d.at(at), d.child(at, step)
+		if parent.Kind() == Null {
+			parent = "{}"
 		}
-		next := child(at, step)
-		if next == nil {
-			object, ok := at.Value.(*hujson.Object)
-			if !ok {
+		if l = l.inside(parent); next == (span{}) {
+			if parent.Kind() != Object {
 				return &SyntaxError{d.Line(path[:i]...), fmt.Sprintf("%s is not an object, so it cannot hold %q", pathName(path[:i]), step)}
 			}
 			for _, key := range slices.Backward(path[i+1:]) {
-				want = hujson.Value{Value: &hujson.Object{Members: []hujson.ObjectMember{{Name: name(key), Value: want}}}}
+				want = "{" + quote(key) + ":" + want + "}"
 			}
-			layout.inside(at).addMember(object, step, want)
+			d.replace(at, l.extend(parent, []Item{{Key: quote(step), Value: want}}))
 			return nil
 		}
-		at, layout = next, layout.inside(at)
+		at = next
 	}
-	layout.assign(at, want)
+	d.replace(at, l.assign(d.at(at), want))
 	return nil
 }
 
 // Append adds value to the array at path, which is made if it is missing.
 func (d *Doc) Append(value any, path ...string) error {
-	at := d.Find(path...)
-	if at == nil || at.Value.Kind() == 'n' {
+	at, l := d.root, d.layout()
+	for _, step := range path {
+		at, l = d.child(at, step), l.inside(d.at(at))
+	}
+	array := d.at(at)
+	if array.Kind() == Missing || array.Kind() == Null {
 		return d.Set([]any{value}, path...)
 	}
-	array, ok := at.Value.(*hujson.Array)
-	if !ok {
+	if array.Kind() != Array {
 		return &SyntaxError{d.Line(path...), pathName(path) + " is not a list"}
 	}
 	want, err := encode(value)
-	if err != nil {
-		return err
+	if err == nil {
+		d.replace(at, l.inside(array).extend(array, []Item{{Value: want}}))
 	}
-	layout := d.layout()
-	for i := range len(path) + 1 {
-		layout = layout.inside(d.Find(path[:i]...))
-	}
-	layout.addElement(array, want)
-	return nil
+	return err
 }
 
 // Delete removes the member or element at path, and reports whether it was there.
@@ -68,17 +63,27 @@ func (d *Doc) Delete(path ...string) bool {
 	if len(path) == 0 || !d.Has(path...) {
 		return false
 	}
-	last := path[len(path)-1]
-	switch container := d.Find(path[:len(path)-1]...).Value.(type) {
-	case *hujson.Object:
-		for i := memberIndex(container, last); i >= 0; i = memberIndex(container, last) {
-			removeMember(container, i)
-		}
-	case *hujson.Array:
-		i, _ := strconv.Atoi(last) // Has has checked it
-		removeElement(container, i)
-	}
+	at, last := d.locate(path[:len(path)-1]), path[len(path)-1]
+	index, _ := strconv.Atoi(last) // for an array, Has has checked it
+	d.replace(at, without(d.at(at), func(i int, item Item) bool {
+		return item.Key.spells(last) || (item.Key == "" && i == index)
+	}))
 	return true
+}
+
+func (d *Doc) replace(at span, value Value) {
+	if value == d.at(at) {
+		return
+	}
+	d.text = d.text[:at.start] + string(value) + d.text[at.end:]
+	d.root.end += len(value) - (at.end - at.start)
+	d.members = d.members[:0]
+	if root := d.at(d.root); root.Kind() == Object {
+		for _, m := range root.Items() {
+			key, value := d.root.start+m.Start, d.root.start+m.ValueStart
+			d.members = append(d.members, member{uint32(key), uint32(key + len(m.Key)), uint32(value), uint32(value + len(m.Value))})
+		}
+	}
 }
 
 func pathName(path []string) string {
@@ -88,91 +93,102 @@ func pathName(path []string) string {
 	return strings.Join(path, ".")
 }
 
-func encode(value any) (hujson.Value, error) {
+func encode(value any) (Value, error) {
 	text, err := Marshal(value)
-	if err != nil {
-		return hujson.Value{}, err
-	}
-	return hujson.Parse(text)
+	return Value(text), err
 }
 
-func name(key string) hujson.Value { return hujson.Value{Value: hujson.String(key)} }
-
-// assign changes at, as little as it can, to mean want.
-func (l layout) assign(at *hujson.Value, want hujson.Value) {
-	switch have := at.Value.(type) {
-	case *hujson.Object:
-		if wanted, ok := want.Value.(*hujson.Object); ok {
-			l.inside(at).assignMembers(have, wanted)
-			return
-		}
-	case *hujson.Array:
-		if wanted, ok := want.Value.(*hujson.Array); ok {
-			l.inside(at).assignElements(have, wanted)
-			return
-		}
-	case hujson.Literal:
-		if Canonical(*at) == Canonical(want) {
-			return
-		}
-	}
-	at.Value = l.format(want).Value
+func quote(text string) Value {
+	quoted, _ := encode(text) // a string always encodes
+	return quoted
 }
 
-func (l layout) assignMembers(have, want *hujson.Object) {
-	wanted := make(map[string]bool, len(want.Members))
-	positions := make(map[string]int, len(have.Members))
-	for i, member := range have.Members {
-		positions[Text(member.Name)] = i
+// assign returns have, changed as little as it can be to mean want.
+func (l layout) assign(have, want Value) Value {
+	switch {
+	case have == want:
+		return have
+	case have.Kind() == Object && want.Kind() == Object:
+		return l.inside(have).assignMembers(have, want)
+	case have.Kind() == Array && want.Kind() == Array:
+		return l.inside(have).assignElements(have, want)
+	case have.Kind() == want.Kind() && have.Canonical() == want.Canonical():
+		return have
 	}
-	for _, member := range want.Members {
-		key := Text(member.Name)
-		wanted[key] = true
-		if i, found := positions[key]; found {
-			l.assign(&have.Members[i].Value, member.Value)
-		} else {
-			l.addMember(have, key, member.Value)
+	return l.format(want)
+}
+
+func (l layout) assignMembers(have, want Value) Value {
+	positions := map[string]int{}
+	for i, m := range have.Items() {
+		positions[m.Key.Text()] = i
+	}
+	wanted := map[string]Value{}
+	var added []Item
+	for _, m := range want.Items() {
+		key := m.Key.Text()
+		wanted[key] = m.Value
+		if _, found := positions[key]; !found {
+			added = append(added, m)
 		}
 	}
-	for i := len(have.Members) - 1; i >= 0; i-- {
-		if !wanted[Text(have.Members[i].Name)] {
-			removeMember(have, i)
+	have = rewrite(have, func(i int, m Item) Value {
+		if key := m.Key.Text(); positions[key] == i && wanted[key] != "" {
+			return l.assign(m.Value, wanted[key])
 		}
-	}
+		return m.Value
+	})
+	return without(l.extend(have, added), func(_ int, m Item) bool { return wanted[m.Key.Text()] == "" })
 }
 
 // assignElements keeps the text of every element that is wanted as it is, and
 // edits in place one whose position is wanted for something new.
-func (l layout) assignElements(have, want *hujson.Array) {
+func (l layout) assignElements(have, want Value) Value {
+	same, old, wanted := afterSharedElements(have, want)
 	unused := map[string][]int{}
-	for i, element := range have.Elements {
-		key := Canonical(element)
+	for i, element := range old {
+		key := element.Canonical()
 		unused[key] = append(unused[key], i)
 	}
-	old := slices.Clone(have.Elements)
-	source, used := make([]int, len(want.Elements)), make([]bool, len(old))
-	for i, element := range want.Elements {
-		source[i] = -1
-		if key := Canonical(element); len(unused[key]) > 0 {
-			source[i], unused[key] = unused[key][0], unused[key][1:]
-			used[source[i]] = true
+	kept, used := make([]Value, len(wanted)), make([]bool, len(old))
+	for i, element := range wanted {
+		if key := element.Canonical(); len(unused[key]) > 0 {
+			source := unused[key][0]
+			kept[i], used[source], unused[key] = old[source], true, unused[key][1:]
 		}
 	}
-	for i, element := range want.Elements {
-		if i >= len(old) {
-			l.addElement(have, element)
-		}
-		switch {
-		case source[i] >= 0:
-			have.Elements[i].Value = old[source[i]].Value
-		case i >= len(old):
-		case !used[i]:
-			l.assign(&have.Elements[i], element)
-		default:
-			have.Elements[i].Value = l.format(element).Value
-		}
+	var added []Item
+	for _, element := range wanted[min(len(old), len(wanted)):] {
+		added = append(added, Item{Value: element})
 	}
-	for len(have.Elements) > len(want.Elements) {
-		removeElement(have, len(have.Elements)-1)
+	have = rewrite(l.extend(have, added), func(i int, element Item) Value {
+		switch i -= same; {
+		case i < 0 || i >= len(wanted):
+		case kept[i] != "":
+			return kept[i]
+		case i < len(old) && used[i]:
+			return l.format(wanted[i])
+		case i < len(old):
+			return l.assign(element.Value, wanted[i])
+		}
+		return element.Value
+	})
+	return without(have, func(i int, _ Item) bool { return i >= same+len(wanted) })
+}
+
+// afterSharedElements counts the elements with which two arrays both start, and
+// returns the others.
+func afterSharedElements(a, b Value) (shared int, restA, restB []Value) {
+	var x, y Item
+	moreA, moreB := a.Next(&x), b.Next(&y)
+	for moreA && moreB && (x.Value == y.Value || x.Value.Canonical() == y.Value.Canonical()) {
+		shared, moreA, moreB = shared+1, a.Next(&x), b.Next(&y)
 	}
+	for ; moreA; moreA = a.Next(&x) {
+		restA = append(restA, x.Value)
+	}
+	for ; moreB; moreB = b.Next(&y) {
+		restB = append(restB, y.Value)
+	}
+	return shared, restA, restB
 }

@@ -1,12 +1,8 @@
 package jsondoc
 
-import (
-	"bytes"
-	"slices"
-	"strings"
+import "strings"
 
-	"github.com/tailscale/hujson"
-)
+const whiteSpace = " \t\r\n"
 
 // layout is how the items of one container are set out.
 type layout struct {
@@ -19,167 +15,202 @@ type layout struct {
 // layout returns the layout of the place where the root value stands.
 func (d *Doc) layout() layout {
 	l := layout{eol: "\n", step: "  ", space: " ", multiline: true}
-	if bytes.Contains(d.source, []byte("\r\n")) {
+	if strings.Contains(d.text, "\r\n") {
 		l.eol = "\r\n"
 	}
-	if indent, multiline := indentOf(firstExtra(&d.root)); multiline {
-		l.step = indent
+	if lead, found := firstLead(d.at(d.root)); found && strings.Contains(lead, "\n") {
+		l.step = indentOf(lead)
 	}
-	if object, ok := d.root.Value.(*hujson.Object); ok && len(object.Members) > 0 && len(object.Members[0].Value.BeforeExtra) == 0 {
+	if len(d.members) > 0 && d.text[d.members[0].value-1] == ':' {
 		l.space = ""
 	}
 	return l
 }
 
 // inside returns the layout of a container that stands where l holds.
-func (l layout) inside(container *hujson.Value) layout {
-	if isEmpty(container) {
+func (l layout) inside(container Value) layout {
+	lead, found := firstLead(container)
+	if !found {
 		l.indent += l.step
-		return l
-	}
-	indent, multiline := indentOf(firstExtra(container))
-	if l.multiline = multiline; multiline {
-		l.indent = indent
+	} else if l.multiline = strings.Contains(lead, "\n"); l.multiline {
+		l.indent = indentOf(lead)
 	}
 	return l
 }
 
-func isEmpty(container *hujson.Value) bool {
-	switch c := container.Value.(type) {
-	case *hujson.Object:
-		return len(c.Members) == 0
-	case *hujson.Array:
-		return len(c.Elements) == 0
+// firstLead returns what stands before a container's first item, if it has one.
+func firstLead(container Value) (lead string, found bool) {
+	if !container.IsContainer() {
+		return "", false
 	}
-	return true
+	end := skipExtra(string(container), 1)
+	return string(container[1:end]), end < len(container)-1
 }
 
-func firstExtra(container *hujson.Value) hujson.Extra {
-	if isEmpty(container) {
-		return nil
-	}
-	if object, ok := container.Value.(*hujson.Object); ok {
-		return object.Members[0].Name.BeforeExtra
-	}
-	return container.Value.(*hujson.Array).Elements[0].BeforeExtra
-}
-
-func indentOf(extra hujson.Extra) (indent string, multiline bool) {
-	at := bytes.LastIndexByte(extra, '\n')
-	line := string(extra[at+1:])
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))], at >= 0
+func indentOf(lead string) string {
+	line := lead[strings.LastIndexByte(lead, '\n')+1:]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
 // format lays out a compact value for a place where l holds.
-func (l layout) format(value hujson.Value) hujson.Value {
-	switch v := value.Value.(type) {
-	case *hujson.Object:
-		object := &hujson.Object{}
-		value = hujson.Value{Value: object}
-		inner := l.inside(&value)
-		for _, member := range v.Members {
-			inner.addMember(object, Text(member.Name), member.Value)
+func (l layout) format(value Value) Value {
+	if !value.IsContainer() {
+		return value
+	}
+	empty := value[:1] + value[len(value)-1:]
+	w := newAppender(empty, l.inside(empty))
+	for _, item := range value.Items() {
+		w.add(item)
+	}
+	return w.finish()
+}
+
+// extend returns a container, whose layout is l, with compact items added at its end.
+func (l layout) extend(container Value, items []Item) Value {
+	if len(items) == 0 {
+		return container
+	}
+	w := newAppender(container, l)
+	for _, item := range items {
+		w.add(item)
+	}
+	return w.finish()
+}
+
+// appender adds items to a container. A comment that trailed its last item
+// stays with that item, and a trailing comma's use is kept up.
+type appender struct {
+	layout
+	ending
+	text    strings.Builder
+	empty   bool
+	bracket Value
+}
+
+func newAppender(container Value, l layout) *appender {
+	var last Item
+	for container.Next(&last) {
+	}
+	w := &appender{layout: l, ending: endingOf(container, last), empty: last.Value == "", bracket: container[len(container)-1:]}
+	w.text.Grow(len(container) + 256)
+	w.text.WriteString(string(container[:len(container)-1-len(w.closing)]))
+	return w
+}
+
+func (w *appender) add(item Item) {
+	if !w.empty && !w.comma {
+		w.text.WriteByte(',')
+	}
+	comment := strings.TrimRight(w.closing, whiteSpace)
+	w.closing = w.closing[len(comment):]
+	switch {
+	case w.multiline || comment != "":
+		w.text.WriteString(comment + w.eol + w.indent)
+	case !w.empty:
+		w.text.WriteString(w.space)
+	}
+	if item.Key != "" {
+		w.text.WriteString(string(item.Key) + ":" + w.space)
+	}
+	w.text.WriteString(string(w.format(item.Value)))
+	if w.comma {
+		w.text.WriteByte(',')
+	}
+	if w.empty && w.multiline {
+		w.closing = w.eol + strings.TrimSuffix(w.indent, w.step)
+	}
+	w.empty = false
+}
+
+func (w *appender) finish() Value {
+	w.text.WriteString(w.closing + string(w.bracket))
+	return Value(w.text.String())
+}
+
+// ending is what follows a container's last item.
+type ending struct {
+	comma   bool
+	closing string // the white space and comments before the bracket
+}
+
+func endingOf(container Value, last Item) ending {
+	text := string(container[max(1, last.End()) : len(container)-1])
+	if at := skipExtra(text, 0); at < len(text) {
+		return ending{true, text[at+len(","):]}
+	}
+	return ending{false, text}
+}
+
+// rewrite returns a container with each value replaced by what change returns.
+func rewrite(container Value, change func(i int, item Item) Value) Value {
+	var text strings.Builder
+	done := 0
+	for i, item := range container.Items() {
+		if value := change(i, item); value != item.Value {
+			text.WriteString(string(container[done:item.ValueStart]))
+			text.WriteString(string(value))
+			done = item.End()
 		}
-	case *hujson.Array:
-		array := &hujson.Array{}
-		value = hujson.Value{Value: array}
-		inner := l.inside(&value)
-		for _, element := range v.Elements {
-			inner.addElement(array, element)
+	}
+	return Value(text.String()) + container[done:]
+}
+
+// without returns a container less some of its items. Their comments stay, and
+// taking out the last item undoes its adding.
+func without(container Value, drop func(i int, item Item) bool) Value {
+	whole := string(container)
+	text := append(make([]byte, 0, len(whole)), whole[0])
+	var last Item
+	var trail string // between the last value that was kept and its comma
+	var gap string   // what led the items that were dropped since
+	kept, dropping := false, false
+	for i, item := range container.Items() {
+		lead := whole[item.LeadStart:item.Start]
+		if dropping {
+			lead = closeGap(gap, lead)
 		}
+		if last, dropping = item, drop(i, item); dropping {
+			gap = lead
+			continue
+		}
+		if kept {
+			text = append(append(text, trail...), ',')
+		}
+		text = append(append(text, lead...), whole[item.Start:item.End()]...)
+		kept, trail = true, whole[item.End():skipExtra(whole, item.End())]
 	}
-	return hujson.Value{Value: value.Value}
+	if !dropping {
+		return Value(append(text, whole[max(1, last.End()):]...))
+	}
+	end := endingOf(container, last)
+	if kept && end.comma {
+		text, trail = append(append(text, trail...), ','), ""
+	}
+	return Value(append(text, closeEnd(gap, trail+end.closing, kept)+whole[len(whole)-1:]...))
 }
 
-func (l layout) addMember(object *hujson.Object, key string, value hujson.Value) {
-	member := hujson.ObjectMember{Name: name(key), Value: l.format(value)}
-	member.Value.BeforeExtra = hujson.Extra(l.space)
-	var last *hujson.Value
-	if n := len(object.Members); n > 0 {
-		last = &object.Members[n-1].Value
-	}
-	member.Name.BeforeExtra, member.Value.AfterExtra = l.makeRoom(last, &object.AfterExtra)
-	object.Members = append(object.Members, member)
-}
+func hasComment(extra string) bool { return skipSpace(extra, 0) < len(extra) }
 
-func (l layout) addElement(array *hujson.Array, value hujson.Value) {
-	element := l.format(value)
-	var last *hujson.Value
-	if n := len(array.Elements); n > 0 {
-		last = &array.Elements[n-1]
-	}
-	element.BeforeExtra, element.AfterExtra = l.makeRoom(last, &array.AfterExtra)
-	array.Elements = append(array.Elements, element)
-}
-
-// makeRoom returns the text before and after a new last item. A comment that
-// trailed the old last item stays with it, and so does a trailing comma's use.
-func (l layout) makeRoom(last *hujson.Value, closing *hujson.Extra) (before, after hujson.Extra) {
-	comment := bytes.TrimRight(*closing, " \t\r\n")
-	before, *closing = slices.Clone(comment), (*closing)[len(comment):]
+// closeGap returns the lead of an item that moves into a removed one's place.
+func closeGap(removed, own string) string {
 	switch {
-	case l.multiline || len(comment) > 0:
-		before = append(before, l.eol+l.indent...)
-	case last != nil:
-		before = hujson.Extra(l.space)
+	case !hasComment(own):
+		return removed
+	case hasComment(removed):
+		return removed + own
 	}
-	if last == nil && l.multiline {
-		*closing = hujson.Extra(l.eol + strings.TrimSuffix(l.indent, l.step))
-	}
-	if last != nil && last.AfterExtra != nil {
-		after = hujson.Extra{}
-	}
-	return before, after
+	return own
 }
 
-func removeMember(object *hujson.Object, i int) {
-	gone := object.Members[i]
-	object.Members = slices.Delete(object.Members, i, i+1)
+// closeEnd returns what stands before the bracket once the last item has gone.
+func closeEnd(removed, closing string, itemsRemain bool) string {
 	switch {
-	case i < len(object.Members):
-		closeGap(gone.Name.BeforeExtra, &object.Members[i].Name.BeforeExtra)
-	case i > 0:
-		closeEnd(gone.Name.BeforeExtra, gone.Value.AfterExtra, &object.Members[i-1].Value, &object.AfterExtra)
-	default:
-		closeEnd(gone.Name.BeforeExtra, nil, nil, &object.AfterExtra)
+	case hasComment(removed) && strings.HasPrefix(strings.TrimLeft(closing, "\r"), "\n"):
+		return strings.TrimRight(removed, whiteSpace) + closing
+	case hasComment(removed):
+		return removed + closing
+	case !itemsRemain && !hasComment(closing):
+		return ""
 	}
-}
-
-func removeElement(array *hujson.Array, i int) {
-	gone := array.Elements[i]
-	array.Elements = slices.Delete(array.Elements, i, i+1)
-	switch {
-	case i < len(array.Elements):
-		closeGap(gone.BeforeExtra, &array.Elements[i].BeforeExtra)
-	case i > 0:
-		closeEnd(gone.BeforeExtra, gone.AfterExtra, &array.Elements[i-1], &array.AfterExtra)
-	default:
-		closeEnd(gone.BeforeExtra, nil, nil, &array.AfterExtra)
-	}
-}
-
-// closeGap moves the next item into a removed one's place, keeping comments.
-func closeGap(before hujson.Extra, next *hujson.Extra) {
-	if next.IsStandard() {
-		*next = before
-	} else if !before.IsStandard() {
-		*next = slices.Concat(before, *next)
-	}
-}
-
-// closeEnd undoes makeRoom.
-func closeEnd(before, after hujson.Extra, last *hujson.Value, closing *hujson.Extra) {
-	if last != nil && after == nil {
-		*closing, last.AfterExtra = slices.Concat(last.AfterExtra, *closing), nil
-	} else if last != nil && last.AfterExtra == nil {
-		last.AfterExtra = hujson.Extra{}
-	}
-	switch comment := bytes.TrimRight(before, " \t\r\n"); {
-	case len(comment) == 0 && last == nil && closing.IsStandard():
-		*closing = nil
-	case len(comment) > 0 && bytes.HasPrefix(bytes.TrimLeft(*closing, "\r"), []byte("\n")):
-		*closing = slices.Concat(comment, *closing)
-	case len(comment) > 0:
-		*closing = slices.Concat(before, *closing)
-	}
+	return closing
 }

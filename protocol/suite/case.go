@@ -160,6 +160,8 @@ func parseBaseline(o *object) Baseline {
 }
 
 // hashCase ignores layout, key order and the keys that are only bookkeeping.
+// Keys that the program does not know count too, and stored records hold the
+// result, so the encoding must stay that of a decoded map.
 func hashCase(raw json.RawMessage) string {
 	var keys map[string]any
 	if json.Unmarshal(raw, &keys) == nil {

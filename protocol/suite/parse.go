@@ -2,12 +2,10 @@ package suite
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,33 +18,25 @@ const maxBytes = 32 << 20
 // leaves the others usable; the error, a Finding, is for a file that cannot be
 // read at all.
 func Parse(data []byte) (*Suite, error) {
-	data, err := standardJSON(data)
+	doc, err := readDocument(data)
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{}
-	list, start := data, 0
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		if list, start, err = s.readHead(data); err != nil {
+	s, text := &Suite{}, doc.String()
+	list, start := doc.Find(), doc.Offset()
+	if list.Kind() == jsondoc.Object {
+		if list, start, err = s.readHead(doc); err != nil {
 			return nil, err
 		}
 	}
-	line := 1 + bytes.Count(data[:start], []byte("\n"))
-	dec := json.NewDecoder(bytes.NewReader(list))
-	if open, _ := dec.Token(); open != json.Delim('[') {
+	line := 1 + strings.Count(text[:start], "\n")
+	if list.Kind() != jsondoc.Array {
 		return nil, badFile(line, `the cases must be a list: "evals": [{...}, {...}]`)
 	}
-	firstLine := map[string]int{}
-	for counted, n := 0, 1; dec.More(); n++ {
-		var raw json.RawMessage
-		if err := dec.Decode(&raw); err != nil {
-			return nil, badFile(line, err.Error())
-		}
-		at := int(dec.InputOffset()) - len(raw)
-		line += bytes.Count(list[counted:at], []byte("\n"))
-		counted = at
-
-		c, err := parseCase(raw, n, s.Skill)
+	firstLine, counted := map[string]int{}, 0
+	for i, item := range list.Items() {
+		line, counted = line+strings.Count(string(list[counted:item.Start]), "\n"), item.Start
+		c, err := parseCase(item.Value.Compact(), i+1, s.Skill)
 		c.Line = line
 		if first, seen := firstLine[c.ID]; seen {
 			err = fmt.Errorf("the case on line %d has this id too; rename one", first)
@@ -66,44 +56,35 @@ func Parse(data []byte) (*Suite, error) {
 }
 
 // readHead reads the keys round the list, and returns the list and its offset.
-func (s *Suite) readHead(data []byte) (list []byte, start int, err error) {
-	dec := json.NewDecoder(bytes.NewReader(data))
-	_, _ = dec.Token() // the brace, which the caller saw
-	for dec.More() {
-		key, _ := dec.Token()
-		var raw json.RawMessage
-		if err := dec.Decode(&raw); err != nil {
-			return nil, 0, badFile(1, err.Error())
-		}
-		at := int(dec.InputOffset()) - len(raw)
-		switch key {
+func (s *Suite) readHead(doc *jsondoc.Doc) (list jsondoc.Value, start int, err error) {
+	for _, m := range doc.Find().Items() {
+		switch at := doc.Offset() + m.ValueStart; m.Key.Text() {
 		case "skill", "skill_name":
-			_ = json.Unmarshal(raw, &s.Skill) // anything but a name leaves the unit's own
-		case "evals", "cases":
-			if list != nil && !emptyList(list) {
-				if emptyList(raw) {
-					continue
-				}
-				return nil, 0, badFile(1+bytes.Count(data[:at], []byte("\n")), `there are two lists of cases; move them all under "evals"`)
+			if m.Value.Kind() == jsondoc.String { // anything but a name leaves the unit's own
+				s.Skill = m.Value.Text()
 			}
-			list, start = raw, at
+		case "evals", "cases":
+			if list == "" || isEmptyList(list) {
+				list, start = m.Value, at
+			} else if !isEmptyList(m.Value) {
+				return "", 0, badFile(1+strings.Count(doc.String()[:at], "\n"), `there are two lists of cases; move them all under "evals"`)
+			}
 		}
 	}
-	if list == nil {
-		return nil, 0, badFile(1, `no list of cases; put them under "evals"`)
+	if list == "" {
+		return "", 0, badFile(1, `no list of cases; put them under "evals"`)
 	}
 	return list, start, nil
 }
 
-func emptyList(raw []byte) bool { return len(bytes.Trim(raw, "[] \t\r\n")) == 0 }
+func isEmptyList(v jsondoc.Value) bool { return v.Kind() == jsondoc.Array && !v.Next(&jsondoc.Item{}) }
 
 func badFile(line int, message string) Finding {
 	return Finding{Line: line, Code: "bad-json", Message: message}
 }
 
-// standardJSON turns what editors save (a byte-order mark, UTF-16, comments,
-// trailing commas) into plain JSON with the same lines.
-func standardJSON(data []byte) ([]byte, error) {
+// readDocument takes what editors save: a byte-order mark, UTF-16, comments, trailing commas.
+func readDocument(data []byte) (*jsondoc.Doc, error) {
 	if len(data) > maxBytes {
 		return nil, badFile(1, "the file is over the limit of 32 MB")
 	}
@@ -114,21 +95,9 @@ func standardJSON(data []byte) ([]byte, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, badFile(1, "the file is empty; 'git evergreen test-init' writes a starting suite")
 	}
-	if jsondoc.TooDeep(data) >= 0 {
-		return nil, badFile(1, fmt.Sprintf("the JSON is nested over the limit of %d levels", jsondoc.MaxDepth))
+	doc, err := jsondoc.ParseWithComments(data)
+	if syntax, bad := errors.AsType[*jsondoc.SyntaxError](err); bad {
+		return nil, badFile(syntax.Line, syntax.Message)
 	}
-	if json.Valid(data) {
-		return data, nil
-	}
-	plain, err := hujson.Standardize(append(bytes.Clone(data), '\n'))
-	if err == nil {
-		return plain, nil
-	}
-	line, column := 1, 0
-	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column)
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	text, _, _ := strings.Cut(err.Error(), "\n")
-	return nil, badFile(line, fmt.Sprintf("not valid JSON at column %d: %.120s", column, text))
+	return doc, err
 }

@@ -2,9 +2,8 @@ package unit
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
@@ -26,11 +25,16 @@ type storedClaim struct {
 
 const claimsKey = "volatile_claims"
 
-func (r *stateReader) claim(i string) Claim {
-	if !r.is('{', claimsKey, i) {
-		return Claim{Text: r.text(claimsKey, i)}
+func readClaims(list place) []Claim {
+	claims := slices.Grow([]Claim(nil), list.value.Len())
+	for claim := range list.elements() {
+		if claim.is(jsondoc.Object) {
+			claims = append(claims, Claim{claim.get("claim").text(), claim.get("checked").date(), claim.get("recheck_days").number()})
+		} else {
+			claims = append(claims, Claim{Text: claim.text()})
+		}
 	}
-	return Claim{r.text(claimsKey, i, "claim"), r.date(claimsKey, i, "checked"), r.number(claimsKey, i, "recheck_days")}
+	return claims
 }
 
 // ClaimDue reports whether a claim must be verified before it is relied on.
@@ -55,7 +59,7 @@ func (u *Unit) AddClaim(text string, recheckDays float64) error {
 	return u.EditState(func(doc *jsondoc.Doc) error {
 		switch i := slices.IndexFunc(u.Claims, func(c Claim) bool { return c.Text == text }); {
 		case i >= 0:
-			return u.editClaim(doc, i, "", recheckDays)
+			return u.editClaims(doc, []int{i}, "", recheckDays)
 		case recheckDays == 0:
 			return doc.Append(text, u.key(claimsKey))
 		}
@@ -65,30 +69,39 @@ func (u *Unit) AddClaim(text string, recheckDays float64) error {
 
 // StampClaims records that the claims at these indexes were verified now.
 func (u *Unit) StampClaims(indexes []int, now time.Time, recheckDays float64) error {
-	return u.EditState(func(doc *jsondoc.Doc) error {
-		var errs []error
-		for _, i := range indexes {
-			errs = append(errs, u.editClaim(doc, i, calendar.Date(now), recheckDays))
-		}
-		return errors.Join(errs...)
-	})
+	return u.EditState(func(doc *jsondoc.Doc) error { return u.editClaims(doc, indexes, calendar.Date(now), recheckDays) })
 }
 
-// editClaim sets those of checked and recheckDays that are not zero.
-func (u *Unit) editClaim(doc *jsondoc.Doc, i int, checked string, recheckDays float64) error {
-	list, index := u.key(claimsKey), strconv.Itoa(i)
-	if checked == "" && recheckDays == 0 {
+// editClaims sets those of checked and recheckDays that are not zero. It writes
+// the list once, because each edit of a document copies its text.
+func (u *Unit) editClaims(doc *jsondoc.Doc, indexes []int, checked string, recheckDays float64) error {
+	if len(indexes) == 0 || (checked == "" && recheckDays == 0) {
 		return nil
 	}
-	if !doc.Has(list, index, "claim") {
-		return doc.Set(storedClaim{u.Claims[i].Text, OrNull(checked), recheckDays}, list, index)
+	var list []json.RawMessage
+	err := doc.Decode(&list, u.key(claimsKey))
+	for _, i := range indexes {
+		if err == nil {
+			list[i], err = editClaim(list[i], storedClaim{u.Claims[i].Text, OrNull(checked), recheckDays})
+		}
 	}
-	var errs []error
-	if checked != "" {
-		errs = append(errs, doc.Set(checked, list, index, "checked"))
+	if err != nil {
+		return err
 	}
-	if recheckDays > 0 {
-		errs = append(errs, doc.Set(recheckDays, list, index, "recheck_days"))
+	return doc.Set(list, u.key(claimsKey))
+}
+
+// editClaim keeps the other keys of a claim that is an object.
+func editClaim(stored json.RawMessage, to storedClaim) (json.RawMessage, error) {
+	claim, err := jsondoc.Parse(stored)
+	if err != nil || !claim.Has("claim") {
+		return jsondoc.Marshal(to)
 	}
-	return errors.Join(errs...)
+	if to.Checked != nil {
+		err = claim.Set(to.Checked, "checked")
+	}
+	if err == nil && to.RecheckDays > 0 {
+		err = claim.Set(to.RecheckDays, "recheck_days")
+	}
+	return claim.Bytes(), err
 }

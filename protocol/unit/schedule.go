@@ -14,41 +14,37 @@ import (
 )
 
 func (r *stateReader) schedule() schedule.Schedule {
+	bounds, streak, tier := r.key("bounds_days"), r.key("streak"), r.key("tier")
 	s := schedule.Schedule{
-		Interval:    r.number("interval_days"),
-		OwnBounds:   schedule.Bounds{Min: r.number("bounds_days", "min"), Max: r.number("bounds_days", "max")},
-		LastChecked: r.date("last_checked"),
-		NextDue:     r.date("next_due"),
-		VerifyAtUse: r.truth("verify_at_use"),
-		Streak: schedule.Streak{
-			Quiet:     int(r.number("streak", "quiet")),
-			PinnedMin: int(r.number("streak", "pinned_min")),
-			PinnedMax: int(r.number("streak", "pinned_max")),
-			QuietUses: int(r.number("streak", "vau_quiet")),
-		},
+		Interval:    r.key("interval_days").number(),
+		OwnBounds:   schedule.Bounds{Min: bounds.get("min").number(), Max: bounds.get("max").number()},
+		LastChecked: r.key("last_checked").date(),
+		NextDue:     r.key("next_due").date(),
+		VerifyAtUse: r.key("verify_at_use").truth(),
+		Streak:      readStreak(streak),
 	}
 	var err error
-	if s.Tier, err = schedule.ParseTier(cmp.Or(r.text("tier"), string(defaultTier(r.unit.Kind)))); err != nil {
-		r.fail(err.Error(), "tier")
+	if s.Tier, err = schedule.ParseTier(cmp.Or(tier.text(), string(defaultTier(r.unit.Kind)))); err != nil {
+		tier.fail(err.Error())
 	} else if r.unit.doc == nil {
 		s.Tier = "" // unknown, which is not the default
 	}
 	if s.OwnBounds.Max > 0 && s.OwnBounds.Min > s.OwnBounds.Max {
-		r.fail("min is larger than max; swap them", "bounds_days")
+		bounds.fail("min is larger than max; swap them")
 	}
-	if r.is('{', "contradiction") {
-		s.Contradiction = &schedule.Contradiction{Date: r.text("contradiction", "date"), Note: r.text("contradiction", "note")}
-	} else if note := r.text("contradiction"); !slices.Contains([]string{"", "false", "none", "null"}, strings.ToLower(note)) {
-		s.Contradiction = &schedule.Contradiction{Note: note}
+	s.Contradiction = readContradiction(r.key("contradiction"))
+	for event := range r.key("events").elements() {
+		if event.get("date").is(jsondoc.Missing) {
+			event.fail(`an event needs a "date"`)
+		} else {
+			s.Events = append(s.Events, readEvent(event))
+		}
 	}
-	for i := range r.length("events") {
-		s.Events = append(s.Events, r.event(strconv.Itoa(i)))
-	}
-	// A bad line of history costs the estimate one check, and blocks nothing.
-	records := r.length("history")
-	r.scheduling = false
-	for i := range records {
-		s.History = append(s.History, r.record(strconv.Itoa(i)))
+	for line := range r.key("history").elements() {
+		r.scheduling = false // a bad line costs the estimate one check, and blocks nothing
+		if record := readRecord(line); record != (schedule.Record{}) {
+			s.History = append(s.History, record)
+		}
 	}
 	return s
 }
@@ -63,25 +59,54 @@ func defaultTier(kind Kind) schedule.Tier {
 	return schedule.Moderate
 }
 
-func (r *stateReader) event(i string) schedule.Event {
-	event := schedule.Event{Date: r.date("events", i, "date"), Label: r.text("events", i, "label"), SettleDays: schedule.DefaultSettleDays}
-	if r.find("events", i, "date") == nil {
-		r.fail(`an event needs a "date"`, "events", i)
+func readStreak(object place) (streak schedule.Streak) {
+	for key, count := range object.members() {
+		switch key {
+		case "quiet":
+			streak.Quiet = int(count.number())
+		case "pinned_min":
+			streak.PinnedMin = int(count.number())
+		case "pinned_max":
+			streak.PinnedMax = int(count.number())
+		case "vau_quiet":
+			streak.QuietUses = int(count.number())
+		}
 	}
-	if r.find("events", i, "settle_days") != nil {
-		event.SettleDays = r.number("events", i, "settle_days")
+	return streak
+}
+
+func readContradiction(p place) *schedule.Contradiction {
+	if p.is(jsondoc.Object) {
+		return &schedule.Contradiction{Date: p.get("date").text(), Note: p.get("note").text()}
+	}
+	if note := p.text(); !slices.Contains([]string{"", "false", "none", "null"}, strings.ToLower(note)) {
+		return &schedule.Contradiction{Note: note}
+	}
+	return nil
+}
+
+func readEvent(p place) schedule.Event {
+	event := schedule.Event{Date: p.get("date").date(), Label: p.get("label").text(), SettleDays: schedule.DefaultSettleDays}
+	if days := p.get("settle_days"); !days.is(jsondoc.Missing) {
+		event.SettleDays = days.number()
 	}
 	return event
 }
 
-func (r *stateReader) record(i string) schedule.Record {
-	record := schedule.Record{
-		Date:          r.date("history", i, "date"),
-		IntervalAfter: r.number("history", i, "interval_after"),
-		Note:          r.text("history", i, "note"),
-	}
-	if r.find("history", i, "m") != nil {
-		record.Magnitude = new(r.number("history", i, "m"))
+func readRecord(object place) (record schedule.Record) {
+	for key, p := range object.members() {
+		switch key {
+		case "date":
+			record.Date = p.date()
+		case "interval_after":
+			record.IntervalAfter = p.number()
+		case "note":
+			record.Note = p.text()
+		case "m":
+			if record.Magnitude = nil; !p.is(jsondoc.Missing) {
+				record.Magnitude = new(p.number())
+			}
+		}
 	}
 	return record
 }

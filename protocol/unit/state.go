@@ -3,10 +3,10 @@ package unit
 import (
 	"cmp"
 	"path"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
 )
 
@@ -48,39 +48,36 @@ func (u *Unit) ScheduleError() error {
 
 func (u *Unit) readState() {
 	r := &stateReader{unit: u}
+	tests := r.key("tests")
 	u.State = State{
-		Name:             cmp.Or(r.text("name"), path.Base(u.Path)),
+		Name:             cmp.Or(r.key("name").text(), path.Base(u.Path)),
 		Kind:             Skill,
-		Topic:            r.text("topic"),
+		Topic:            r.key("topic").text(),
 		Companions:       map[string]string{},
-		ConsolidateEvery: cmp.Or(int(r.number("consolidate_every")), defaultConsolidateEvery),
-		Tests:            Tests{LastRun: r.date("tests", "last_run"), Failing: r.texts("tests", "failing")},
+		ConsolidateEvery: cmp.Or(int(r.key("consolidate_every").number()), defaultConsolidateEvery),
+		Tests:            Tests{LastRun: tests.get("last_run").date(), Failing: tests.get("failing").texts()},
 		Watch:            r.watch(),
 	}
-	if r.is('"', "source") {
-		u.Source = r.text("source")
+	if source := r.key("source"); source.is(jsondoc.String) {
+		u.Source = source.text()
 	}
-	if name := r.text("kind"); name != "" {
+	if name := r.key("kind").text(); name != "" {
 		if kind, err := ParseKind(name); err != nil {
-			r.fail(err.Error(), "kind")
+			r.key("kind").fail(err.Error())
 		} else {
 			u.Kind = kind
 		}
 	}
-	u.Main = cmp.Or(r.fileName("main"), defaultMain(u.Kind))
-	if r.is('{', "files") {
-		for _, role := range u.doc.Keys(u.key("files")) {
-			if name := r.fileName("files", role); name != "" {
-				u.Companions[strings.ToLower(role)] = name
-			}
+	u.Main = cmp.Or(r.key("main").fileName(), defaultMain(u.Kind))
+	for role, file := range r.key("files").members() {
+		if name := file.fileName(); name != "" {
+			u.Companions[strings.ToLower(role)] = name
 		}
 	}
-	for i := range r.length("volatile_claims") {
-		u.Claims = append(u.Claims, r.claim(strconv.Itoa(i)))
-	}
+	u.Claims = readClaims(r.key(claimsKey))
 	r.scheduling = true
-	if major, _, _ := strings.Cut(r.text("evergreen"), "."); major != "" && major != "1" && major != "0" {
-		r.fail("this state is in a newer format; upgrade git-evergreen", "evergreen")
+	if major, _, _ := strings.Cut(r.key("evergreen").text(), "."); major != "" && major != "1" && major != "0" {
+		r.key("evergreen").fail("this state is in a newer format; upgrade git-evergreen")
 	}
 	u.Schedule = r.schedule()
 }
@@ -100,5 +97,6 @@ func (u *Unit) key(name string) string {
 	if u.doc == nil {
 		return name
 	}
-	return u.doc.Spelling(name)
+	spelling, _ := u.doc.FindAnyCase(name)
+	return spelling
 }

@@ -2,12 +2,11 @@ package unit
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
@@ -23,106 +22,136 @@ type stateReader struct {
 // maxNumber keeps intervals within what date arithmetic can hold.
 const maxNumber = 100_000
 
-// find returns the value at path; nil if it is missing or null.
-func (r *stateReader) find(path ...string) *hujson.Value {
+// maxProblems bounds the faults noted, since finding each one's line reads the file.
+const maxProblems = 50
+
+// place is a value of the state file, and the way to it.
+type place struct {
+	reader *stateReader
+	value  jsondoc.Value // empty if it is missing or null
+	path   [3]string
+	depth  int
+}
+
+// key returns a top-level value, whatever its key's letter case.
+func (r *stateReader) key(name string) place {
+	root := place{reader: r}
 	if r.unit.doc == nil {
-		return nil
+		return root
 	}
-	path[0] = r.unit.key(path[0])
-	if value := r.unit.doc.Find(path...); value != nil && value.Value.Kind() != 'n' {
-		return value
-	}
-	return nil
+	return root.below(r.unit.doc.FindAnyCase(name))
 }
 
-func (r *stateReader) is(kind hujson.Kind, path ...string) bool {
-	value := r.find(path...)
-	return value != nil && value.Value.Kind() == kind
+func (p place) below(step string, value jsondoc.Value) place {
+	if value.Kind() == jsondoc.Null {
+		value = ""
+	}
+	p.value, p.path[p.depth], p.depth = value, step, p.depth+1
+	return p
 }
 
-func (r *stateReader) fail(message string, path ...string) {
-	path[0] = r.unit.key(path[0])
-	problem := r.unit.Problem(StateFile, r.unit.doc.Line(path...), "%s: %s", strings.Join(path, "."), message)
-	r.unit.Problems = append(r.unit.Problems, problem)
-	if r.scheduling && r.unit.scheduleErr == nil {
-		r.unit.scheduleErr = problem
+func (p place) get(key string) place { return p.below(key, p.value.Get(key)) }
+
+func (p place) is(kind jsondoc.Kind) bool { return p.value.Kind() == kind }
+
+// members yields an object's values by key.
+func (p place) members() iter.Seq2[string, place] {
+	return func(yield func(string, place) bool) {
+		for m := (jsondoc.Item{}); p.is(jsondoc.Object) && p.value.Next(&m); {
+			if key := m.Key.Text(); !yield(key, p.below(key, m.Value)) {
+				return
+			}
+		}
 	}
 }
 
-func (r *stateReader) text(path ...string) string {
-	value := r.find(path...)
-	if value == nil {
-		return ""
+// elements yields a list's values.
+func (p place) elements() iter.Seq[place] {
+	return func(yield func(place) bool) {
+		if !p.is(jsondoc.Array) && !p.is(jsondoc.Missing) {
+			p.fail("a list belongs here; put the value in [ ]")
+			return
+		}
+		for i, element := range p.value.Items() {
+			if !yield(p.below(strconv.Itoa(i), element.Value)) {
+				return
+			}
+		}
 	}
-	if kind := value.Value.Kind(); kind == '{' || kind == '[' {
-		r.fail("a single value belongs here, not a list or an object", path...)
-	}
-	return strings.TrimSpace(jsondoc.Text(*value))
 }
 
-func (r *stateReader) number(path ...string) float64 {
-	text := r.text(path...)
+func (p place) fail(message string) {
+	u, blocks := p.reader.unit, p.reader.scheduling && p.reader.unit.scheduleErr == nil
+	if len(u.Problems) >= maxProblems && !blocks {
+		return
+	}
+	path := p.path[:p.depth]
+	problem := u.Problem(StateFile, u.doc.Line(path...), "%s: %s", strings.Join(path, "."), message)
+	if u.Problems = append(u.Problems, problem); blocks {
+		u.scheduleErr = problem
+	}
+}
+
+func (p place) text() string {
+	if p.value.IsContainer() {
+		p.fail("a single value belongs here, not a list or an object")
+	}
+	return strings.TrimSpace(p.value.Text())
+}
+
+func (p place) number() float64 {
+	text := p.text()
 	if text == "" {
 		return 0
 	}
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(n) || n < 0 || n > maxNumber {
-		r.fail(fmt.Sprintf("%.40q is not a number from 0 to %d; write it like 30 or 37.5", text, maxNumber), path...)
+		p.fail(fmt.Sprintf("%.40q is not a number from 0 to %d; write it like 30 or 37.5", text, maxNumber))
 		return 0
 	}
 	return n
 }
 
-func (r *stateReader) truth(path ...string) bool {
-	switch text := r.text(path...); strings.ToLower(text) {
+func (p place) truth() bool {
+	switch text := p.text(); strings.ToLower(text) {
 	case "true", "yes", "1":
 		return true
 	case "false", "no", "0", "":
 	default:
-		r.fail(fmt.Sprintf("%.40q is neither true nor false", text), path...)
+		p.fail(fmt.Sprintf("%.40q is neither true nor false", text))
 	}
 	return false
 }
 
-func (r *stateReader) date(path ...string) time.Time {
-	text := r.text(path...)
+func (p place) date() time.Time {
+	text := p.text()
 	if text == "" {
 		return time.Time{}
 	}
 	t, err := calendar.Parse(text)
 	if err != nil {
-		r.fail(err.Error(), path...)
+		p.fail(err.Error())
 	}
 	return t
 }
 
-func (r *stateReader) length(path ...string) int {
-	if r.find(path...) == nil {
-		return 0
-	}
-	if !r.is('[', path...) {
-		r.fail("a list belongs here; put the value in [ ]", path...)
-	}
-	return r.unit.doc.Len(path...)
-}
-
-func (r *stateReader) texts(path ...string) []string {
+func (p place) texts() []string {
 	var texts []string
-	for i := range r.length(path...) {
-		if text := r.text(append(path, strconv.Itoa(i))...); text != "" {
+	for element := range p.elements() {
+		if text := element.text(); text != "" {
 			texts = append(texts, text)
 		}
 	}
 	return texts
 }
 
-func (r *stateReader) fileName(path ...string) string {
-	if !r.is('"', path...) || r.text(path...) == "" {
+func (p place) fileName() string {
+	if !p.is(jsondoc.String) || p.text() == "" {
 		return ""
 	}
-	name, local := LocalName(r.text(path...))
+	name, local := LocalName(p.text())
 	if !local {
-		r.fail(fmt.Sprintf("%q lies outside the unit; name a file in its folder", name), path...)
+		p.fail(fmt.Sprintf("%q lies outside the unit; name a file in its folder", name))
 		return ""
 	}
 	return name

@@ -1,7 +1,6 @@
 package unit
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -62,7 +61,7 @@ type Unit struct {
 	Problems []*Problem
 
 	doc         *jsondoc.Doc // nil when the state file is unreadable
-	stored      []byte
+	stored      string
 	scheduleErr *Problem
 }
 
@@ -80,20 +79,20 @@ func (m Moment) Today() string { return calendar.Date(m.Now) }
 // state file: a damaged one gives a unit with Problems, whose logs still work.
 func Open(files Files, folder string) (*Unit, error) {
 	u := &Unit{Files: files, Path: folder}
-	data, err := files.ReadFile(StateFile)
+	text, err := u.ReadText(StateFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	u.load(data, err)
+	u.load(text, err)
 	return u, nil
 }
 
-func (u *Unit) load(data []byte, err error) {
-	u.Problems, u.scheduleErr, u.doc, u.stored = nil, nil, nil, data
+func (u *Unit) load(text string, err error) {
+	u.Problems, u.scheduleErr, u.doc, u.stored = nil, nil, nil, text
 	if err == nil {
-		u.doc, err = jsondoc.Parse(data)
+		u.doc, err = jsondoc.ParseString(text)
 	}
-	if err == nil && u.doc.Root().Value.Kind() != '{' {
+	if err == nil && u.doc.Find().Kind() != jsondoc.Object {
 		u.doc, err = nil, &jsondoc.SyntaxError{Line: 1, Message: "the state must be a JSON object"}
 	}
 	if err != nil {
@@ -126,15 +125,14 @@ func (u *Unit) EditState(edit func(*jsondoc.Doc) error) error {
 		}
 		return err
 	}
-	data := u.doc.Bytes()
-	if bytes.Equal(data, u.stored) {
+	if u.doc.String() == u.stored {
 		return nil
 	}
-	if err := u.Files.WriteFile(StateFile, data); err != nil {
+	if err := u.Files.WriteFile(StateFile, u.doc.Bytes()); err != nil {
 		u.load(u.stored, nil)
 		return err
 	}
-	u.load(data, nil)
+	u.load(u.doc.String(), nil)
 	return nil
 }
 
@@ -189,16 +187,16 @@ func LocalName(name string) (string, bool) {
 // Scratch returns a copy of the unit whose edits stay in memory.
 func (u *Unit) Scratch() *Unit {
 	scratch := &Unit{Files: NewOverlay(u.Files), Path: u.Path}
-	scratch.load(u.Files.ReadFile(StateFile))
+	scratch.load(u.ReadText(StateFile))
 	return scratch
 }
 
 // TakeState writes the state of a Scratch copy, in one step.
 func (u *Unit) TakeState(scratch *Unit) error {
-	if bytes.Equal(scratch.stored, u.stored) {
+	if scratch.stored == u.stored {
 		return nil
 	}
-	if err := u.Files.WriteFile(StateFile, scratch.stored); err != nil {
+	if err := u.Files.WriteFile(StateFile, []byte(scratch.stored)); err != nil {
 		return err
 	}
 	u.load(scratch.stored, nil)

@@ -29,9 +29,14 @@ func (w Watch) Any() bool { return len(w.Paths)+len(w.Deps) > 0 }
 const watchKey, markKey = "watch", "watch_mark"
 
 func (r *stateReader) watch() Watch {
-	w := Watch{Paths: r.texts(watchKey, "paths"), Deps: r.texts(watchKey, "deps")}
-	if r.find(markKey) != nil && r.unit.doc.Decode(&w.Mark, markKey) != nil {
-		r.fail("this is not a mark that the program wrote; delete the key and run 'git evergreen checked'", markKey)
+	watch, mark := r.key(watchKey), r.key(markKey)
+	w := Watch{Paths: watch.get("paths").texts(), Deps: watch.get("deps").texts()}
+	if !mark.is(jsondoc.Missing) {
+		stored := new(WatchMark)
+		if r.unit.doc.Decode(stored, markKey) != nil {
+			mark.fail("this is not a mark that the program wrote; delete the key and run 'git evergreen checked'")
+		}
+		w.Mark = *stored
 	}
 	return w
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
@@ -211,24 +209,18 @@ func members(data []byte, wanted func(parents []string, key string) bool) []stri
 		return []string{"content that cannot be read (" + err.Error() + ")"}
 	}
 	var found []string
-	var walk func(v hujson.Value, parents []string)
-	walk = func(v hujson.Value, parents []string) {
-		switch v := v.Value.(type) {
-		case *hujson.Array:
-			for _, element := range v.Elements {
-				walk(element, parents)
-			}
-		case *hujson.Object:
-			for _, m := range v.Members {
-				key := strings.ToLower(strings.ToUpper(jsondoc.Text(m.Name)))
-				if !wanted(parents, key) {
-					walk(m.Value, append(parents, key))
-				} else if value := jsondoc.Canonical(m.Value); value != "null" && value != `""` {
-					found = append(found, key+": "+value)
-				}
+	var walk func(v jsondoc.Value, parents []string)
+	walk = func(v jsondoc.Value, parents []string) {
+		for _, item := range v.Items() {
+			if item.Key == "" {
+				walk(item.Value, parents)
+			} else if key := strings.ToLower(strings.ToUpper(item.Key.Text())); !wanted(parents, key) {
+				walk(item.Value, append(parents, key))
+			} else if value := item.Value.Canonical(); value != "null" && value != `""` {
+				found = append(found, key+": "+value)
 			}
 		}
 	}
-	walk(*doc.Root(), nil)
+	walk(doc.Find(), nil)
 	return found
 }

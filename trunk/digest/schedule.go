@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 
@@ -37,16 +38,20 @@ const historyKey = "history"
 // newChecks lists the checks that were added to the history, and adds them to from. A history
 // that lost a check is left to show as text.
 func newChecks(from, to *jsondoc.Doc) (moves []Move) {
-	kept, had := 0, from.Len(historyKey)
-	for i := range to.Len(historyKey) {
-		check := string(to.Raw(historyKey, strconv.Itoa(i)))
-		if kept < had && check == string(from.Raw(historyKey, strconv.Itoa(kept))) {
-			kept++
+	had, has := from.Find(historyKey), to.Find(historyKey)
+	if has.Kind() != jsondoc.Array || had.Kind() == jsondoc.Object {
+		return nil
+	}
+	var old jsondoc.Item
+	owed := had.Next(&old)
+	for _, check := range has.Items() {
+		if owed && (check.Value == old.Value || bytes.Equal(check.Value.Compact(), old.Value.Compact())) {
+			owed = had.Next(&old)
 		} else {
-			moves = append(moves, Move{Key: historyKey, To: visible.Exact(check)})
+			moves = append(moves, Move{Key: historyKey, To: visible.Exact(string(check.Value.Compact()))})
 		}
 	}
-	if kept < had || len(moves) == 0 || from.Set(to.Raw(historyKey), historyKey) != nil {
+	if owed || len(moves) == 0 || from.Set(to.Raw(historyKey), historyKey) != nil {
 		return nil
 	}
 	return moves
@@ -56,5 +61,5 @@ func shown(doc *jsondoc.Doc, key string) string {
 	if !doc.Has(key) {
 		return "null"
 	}
-	return visible.Exact(cmp.Or(jsondoc.Text(*doc.Find(key)), string(doc.Raw(key))))
+	return visible.Exact(cmp.Or(doc.Find(key).Text(), string(doc.Raw(key))))
 }

@@ -96,12 +96,12 @@ func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
 	path := strings.Split(dotted, ".")
 	got := string(doc.Raw(path...))
 	switch value := doc.Find(path...); {
-	case value == nil:
+	case value == "":
 		got = "(missing)"
 	case length:
 		got = strconv.Itoa(doc.Len(path...))
-	case value.Value.Kind() == '"':
-		got = jsondoc.Text(*value)
+	case value.Kind() == jsondoc.String:
+		got = value.Text()
 	}
 	if (got == args[1]) == neg {
 		ts.Fatalf("%s is %s", args[0], got)

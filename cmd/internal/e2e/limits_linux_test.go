@@ -79,3 +79,24 @@ func TestLongLineStaysInProportion(t *testing.T) {
 		t.Error("the long line has changed")
 	}
 }
+
+// A state file of one-digit numbers has the most values that the limit allows.
+func TestDensestStateStaysInProportion(t *testing.T) {
+	s := newSandbox(t)
+	s.git(".", "init", "-q", "a")
+	s.evergreen("a", "init", "deploy", "--topic", "deploying", "--no-hooks")
+	const state = "a/deploy/evergreen.json"
+	numbers := strings.Repeat("1,2,3,4,5,", 3_000_000)
+	version := func(last string) string {
+		return strings.Replace(s.read(state), "{", `{"samples": [`+numbers+last+"],", 1)
+	}
+	s.write("base", version("6"))
+	s.write("theirs", version("6,8"))
+	s.write(state, version("6,7"))
+	s.capped(256, 10, 0, "deploy", "status")
+	s.capped(640, 20, 0, "", "merge-driver", "../base", "deploy/evergreen.json", "../theirs", "7", "evergreen.json")
+	s.capped(512, 20, 0, "L-", lessonArgs("deploy", "Rotate keys")...)
+	if text := s.read(state); !strings.Contains(text, "["+numbers+"6,7,8],") || !strings.Contains(text, `"learnings": 1`) {
+		t.Errorf("the state ends in\n%s", text[max(0, len(text)-1500):])
+	}
+}
