@@ -81,6 +81,15 @@ func (m Machine) marketplace() ledger.Change {
 	return ledger.Member(m.claudeSettings()[0], map[string]source{"source": {"directory", m.PluginDir()}}, "extraKnownMarketplaces", pluginName)
 }
 
+// Explain gives the reason when an installation for one project changed a setting of the user's.
+func (m Machine) Explain(t Target, done ledger.Report) []string {
+	if file := m.marketplace().Path; t.Agent == client.Claude && !t.Global && slices.Contains(done.Changed, file) {
+		return []string{file + " only says where the plugin is, since Claude Code ignores that in the settings of a project that it does not trust yet. " +
+			"The plugin is on in this project alone, and uninstall takes the entry out."}
+	}
+	return nil
+}
+
 func enablePlugin(settings string) []ledger.Change {
 	return []ledger.Change{
 		ledger.Member(settings, true, "enabledPlugins", pluginID),

@@ -23,6 +23,7 @@ type AgentInstall struct {
 	Changed []string `json:"changed"` // files
 	Skills  []string `json:"skills"`  // those of this repository that it now sees
 	Approve []string `json:"approve"` // what the user must still allow in the client
+	Notes   []string `json:"notes"`   // why it changed what the user would not expect
 }
 
 func agentTargets(names []string, global bool) (targets []agents.Target, err error) {
@@ -87,7 +88,7 @@ func (a *App) installAgent(ctx context.Context, target agents.Target, result *In
 			done.Skills = append(done.Skills, skill.Name)
 		}
 	}
-	done.Approve = list(m.Approvals(target))
+	done.Approve, done.Notes = list(m.Approvals(target)), list(m.Explain(target, report))
 	if target.Agent == client.Claude {
 		for _, plugin := range m.PythonPlugins() {
 			result.Warnings = append(result.Warnings, switchOff(plugin))
@@ -130,7 +131,7 @@ func (a *App) uninstallAgent(ctx context.Context, target agents.Target, result *
 }
 
 func (a *App) recordAgent(target agents.Target, report ledger.Report, result *InstallResult) *AgentInstall {
-	done := AgentInstall{Target: target, Changed: []string{}, Skills: []string{}, Approve: []string{}}
+	done := AgentInstall{Target: target, Changed: []string{}, Skills: []string{}, Approve: []string{}, Notes: []string{}}
 	for _, file := range report.Changed {
 		done.Changed = append(done.Changed, a.shown(file))
 	}

@@ -44,11 +44,14 @@ func printInstall(c *call, result app.InstallResult) {
 	for _, done := range result.Agents {
 		c.say("%s is wired %s; %s changed.", done.Agent.Title(), reach(done.Global), phrase.Count(len(done.Changed), "file"))
 		printAgentFiles(c, done.Changed)
+		for _, note := range done.Notes {
+			c.hang("  ", note)
+		}
 		if n := len(done.Skills); n > 0 {
 			c.say("  It sees %s of this repository.", phrase.Count(n, "skill"))
 		}
 		for _, todo := range done.Approve {
-			c.say("  You must still %s.", todo)
+			c.hang("  ", "You must still "+todo+".")
 		}
 	}
 	if len(result.Agents) > 0 {
