@@ -10,6 +10,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
 )
 
@@ -38,21 +39,14 @@ func freshnessOf(u app.SurveyedUnit, now time.Time) freshness {
 	case s.VerifyAtUse:
 		return freshness{0, "verified at each use", 0}
 	case u.Status == schedule.Unscheduled:
-		return freshness{0, "not on a calendar", 0}
+		return freshness{}
 	case left < 0:
-		return freshness{100, days(-left) + " overdue", -left}
+		return freshness{100, phrase.Count(-left, "day") + " overdue", -left}
 	case left == 0:
 		return freshness{100, "due today", 0}
 	}
 	passed := calendar.DaysBetween(s.LastChecked, now) / calendar.DaysBetween(s.LastChecked, s.NextDue)
-	return freshness{min(max(int(100*passed), 2), 100), "due in " + days(left), 0}
-}
-
-func days(n int) string {
-	if n == 1 {
-		return "1 day"
-	}
-	return fmt.Sprintf("%d days", n)
+	return freshness{min(max(int(100*passed), 2), 100), "due in " + phrase.Count(left, "day"), 0}
 }
 
 // intervalChart is the interval after each check, with what the check found.
@@ -71,13 +65,16 @@ func intervalsOf(s schedule.Schedule) intervalChart {
 	records := slices.DeleteFunc(slices.Clone(s.History), func(r schedule.Record) bool { return r.IntervalAfter == 0 })
 	records = records[max(0, len(records)-mostPoints):]
 	if len(records) == 0 {
-		return intervalChart{Caption: "no checks"}
+		return intervalChart{}
 	}
-	longest := 0.0
+	shortest, longest := math.Inf(1), 0.0
 	for _, r := range records {
-		longest = max(longest, r.IntervalAfter)
+		shortest, longest = min(shortest, r.IntervalAfter), max(longest, r.IntervalAfter)
 	}
-	chart := intervalChart{Caption: fmt.Sprintf("every %g days", math.Round(s.Interval*10)/10)}
+	chart := intervalChart{Caption: roundDays(s.Interval) + " days"}
+	if from, to := roundDays(shortest), roundDays(longest); from != to { // the chart's scale
+		chart.Caption += " (" + from + " to " + to + ")"
+	}
 	for i, r := range records {
 		p := point{
 			X: margin + i*(width-2*margin)/max(len(records)-1, 5), Y: height - margin - int(r.IntervalAfter/longest*(height-2*margin)),
@@ -91,10 +88,17 @@ func intervalsOf(s schedule.Schedule) intervalChart {
 	return chart
 }
 
+func roundDays(days float64) string {
+	if days < 10 {
+		return fmt.Sprintf("%.2g", days)
+	}
+	return fmt.Sprintf("%.0f", days)
+}
+
 // testChart has a bar for each run, passes below failures.
 type testChart struct {
-	Bars    []bar
-	Caption string
+	Bars          []bar
+	Caption, Date string // of the last run
 }
 
 type bar struct {
@@ -110,14 +114,14 @@ type run struct {
 func testsOf(u app.SurveyedUnit) testChart {
 	runs := runsOf(u)
 	if len(runs) == 0 && !u.Tests.LastRun.IsZero() {
-		return testChart{Caption: "last run on " + calendar.Date(u.Tests.LastRun)}
+		return testChart{Caption: "last run on", Date: calendar.Date(u.Tests.LastRun)}
 	}
 	if len(runs) == 0 {
-		return testChart{Caption: "no runs"}
+		return testChart{}
 	}
 	runs = runs[max(0, len(runs)-width/14):]
 	last := runs[len(runs)-1]
-	chart := testChart{Caption: fmt.Sprintf("%d of %d on %s", last.passed, last.total, last.date)}
+	chart := testChart{Caption: fmt.Sprintf("%d of %d on", last.passed, last.total), Date: last.date}
 	for i, r := range runs {
 		passed := height * r.passed / r.total
 		chart.Bars = append(chart.Bars, bar{i * 14, height - passed, passed, fmt.Sprintf("%s: %d of %d passed", r.date, r.passed, r.total)})

@@ -92,7 +92,9 @@ func (l links) view(unit int, e app.SurveyedEntry) entryView {
 	view := entryView{SurveyedEntry: e}
 	if e.ID != "" {
 		view.Anchor = entryAnchor(unit, e.ID)
-		view.CitedBy = l.citedBy[view.Anchor]
+		// A finding and its change cite each other; one link is enough.
+		own := l.spans(unit, e.Body())
+		view.CitedBy = slices.DeleteFunc(slices.Clone(l.citedBy[view.Anchor]), func(by span) bool { return slices.Contains(own, by) })
 	}
 	if status := e.Status(); e.Kind == entry.Learning && status.State != entry.Active {
 		view.Marks = append(view.Marks, string(status.State))

@@ -13,14 +13,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
-	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
 var (
@@ -33,25 +31,26 @@ var (
 )
 
 type page struct {
-	Repository, Date       string
-	Style                  template.CSS
-	Script                 template.JS
-	ScriptHash             string
-	Fresh, Proven, Lessons int
-	Tested                 int // units that ought to have tests
-	Attention              []need
-	Contributors           []share
-	Units                  []card
+	Repository, Date string
+	Style            template.CSS
+	Script           template.JS
+	ScriptHash       string
+	Totals           totals
+	// Attention is what to do first; the rest is folded away.
+	Attention, MoreAttention []need
+	Latest                   []lesson
+	Contributors             []share
+	Units                    []card
 }
 
-// need is a line of "Needs attention".
-type need struct {
-	Anchor, Unit, Label, Detail, Command string
-	rank, overdue                        int
+type totals struct {
+	Fresh, Scheduled int
+	Proven, Tested   int // of the units that ought to have tests
+	Lessons          int
 }
 
-// Serious tells a fault from upkeep.
-func (n need) Serious() bool { return n.rank < 2 }
+// lesson is a line of "Latest lessons".
+type lesson struct{ Anchor, Title, Unit, Date string }
 
 type share struct {
 	Name           string
@@ -65,6 +64,7 @@ type card struct {
 	Intervals intervalChart
 	Tests     testChart
 	Logs      []logView
+	Needs     []need // the most urgent first
 }
 
 // Page writes the report.
@@ -76,26 +76,12 @@ func Page(survey app.Survey) ([]byte, error) {
 		Repository: survey.Repository, Date: calendar.Date(survey.Now),
 		Style: template.CSS(style), Script: template.JS(code), ScriptHash: base64.StdEncoding.EncodeToString(sum[:]),
 	}
-	links, byContributor := newLinks(survey.Units), map[string]int{}
-	namesakes := map[string]int{}
-	for _, u := range survey.Units {
-		namesakes[u.Name]++
+	p.Units = cardsOf(survey)
+	p.Totals, p.Latest, p.Contributors = totalsOf(p.Units), latestLessons(p.Units), contributors(p.Units)
+	const shown = 8
+	if p.Attention = attention(p.Units); len(p.Attention) > shown+1 {
+		p.Attention, p.MoreAttention = p.Attention[:shown], p.Attention[shown:]
 	}
-	for i, u := range survey.Units {
-		c := card{u, unitAnchor(i), freshnessOf(u, survey.Now), intervalsOf(u.Schedule), testsOf(u), links.logs(i, u)}
-		needs := needsOf(c, argumentFor(u, namesakes[u.Name] > 1))
-		p.Units, p.Attention = append(p.Units, c), append(p.Attention, needs...)
-		p.count(c, needs)
-		for _, e := range u.Entries {
-			if e.Kind == entry.Learning {
-				byContributor[cmp.Or(e.Contributor, "not committed here")]++
-			}
-		}
-	}
-	slices.SortStableFunc(p.Attention, func(a, b need) int { return cmp.Or(a.rank-b.rank, b.overdue-a.overdue) })
-	order := []schedule.Status{schedule.Broken, schedule.Due, schedule.Fresh, schedule.Unscheduled}
-	slices.SortStableFunc(p.Units, func(a, b card) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
-	p.Contributors = shares(byContributor)
 	parsed, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
 		return nil, err
@@ -105,73 +91,91 @@ func Page(survey app.Survey) ([]byte, error) {
 	return html.Bytes(), err
 }
 
-func (p *page) count(c card, needs []need) {
-	if c.Status == schedule.Fresh {
-		p.Fresh++
+// cardsOf puts the units in the order in which they need attention.
+func cardsOf(survey app.Survey) []card {
+	links, namesakes := newLinks(survey.Units), map[string]int{}
+	for _, u := range survey.Units {
+		namesakes[u.Name]++
 	}
-	if c.Kind.Tested() {
-		p.Tested++
-		if c.Status != schedule.Broken && !slices.ContainsFunc(needs, func(n need) bool { return strings.Contains(n.Label, "test") }) {
-			p.Proven++
-		}
+	cards := make([]card, len(survey.Units))
+	for i, u := range survey.Units {
+		cards[i] = card{u, unitAnchor(i), freshnessOf(u, survey.Now), intervalsOf(u.Schedule), testsOf(u), links.logs(i, u), nil}
+		cards[i].Needs = needsOf(cards[i], i, argumentFor(u, namesakes[u.Name] > 1))
 	}
-	for _, e := range c.Entries {
-		if e.Kind == entry.Learning && !e.Archived {
-			p.Lessons++
-		}
-	}
+	slices.SortStableFunc(cards, func(a, b card) int {
+		return cmp.Or(cmp.Compare(a.urgency(), b.urgency()), b.Freshness.Overdue-a.Freshness.Overdue, len(b.Entries)-len(a.Entries))
+	})
+	return cards
 }
 
-// argumentFor names a unit in a command that the reader will paste into a shell.
-func argumentFor(u app.SurveyedUnit, ambiguous bool) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
+// urgency is the unit's most urgent concern. Upkeep does not move a unit up the page.
+func (c card) urgency() concern {
+	if len(c.Needs) > 0 && c.Needs[0].Concern <= due {
+		return c.Needs[0].Concern
 	}
-	word := u.Name
-	if ambiguous || strings.ContainsFunc(word, special) {
-		word = u.Path
-	}
-	if strings.HasPrefix(word, "-") {
-		word = "./" + u.Path
-	}
-	if strings.ContainsFunc(word, special) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
+	return due + 1
 }
 
-func needsOf(c card, argument string) []need {
-	var needs []need
-	add := func(rank int, label, detail, verb string) {
-		needs = append(needs, need{c.Anchor, c.Name, label, detail, "git evergreen " + verb + " " + argument, rank, c.Freshness.Overdue})
-	}
-	switch c.Status {
-	case schedule.Broken:
-		add(0, "broken", c.Problems[0], "lint")
-	case schedule.Due:
-		add(2, "due", cmp.Or(strings.Join(c.Reasons, "; "), c.Freshness.Caption), "refresh")
-	}
-	for _, flag := range c.Flags {
-		switch name, detail, _ := strings.Cut(string(flag), ":"); unit.Flag(name) {
-		case "failing-tests":
-			add(1, "failing tests", detail+" failing in the last run", "runs")
-		case "claims-due":
-			add(3, "claims due", detail+" to verify", "claims")
-		case "worth":
-			add(4, "worth", "the verdict is "+detail, "worth")
-		case "consolidate":
-			add(5, "consolidate", strings.Replace(detail, ">", " lessons; the limit is ", 1), "lint")
-		case unit.FlagTestsOverdue:
-			add(6, "tests overdue", "the last run is over two intervals old", "test")
-		case unit.FlagUntested:
-			add(7, "untested", "no run covers this version", "test")
+// Concerns lists what the unit needs, each once, less what its status says.
+func (c card) Concerns() []concern {
+	var concerns []concern
+	for _, n := range c.Needs {
+		if n.Concern != broken && n.Concern != due {
+			concerns = append(concerns, n.Concern)
 		}
 	}
-	return needs
+	return slices.Compact(concerns)
 }
 
-func shares(counts map[string]int) []share {
-	const most = 8
+func totalsOf(cards []card) (t totals) {
+	for _, c := range cards {
+		if c.Status != schedule.Unscheduled {
+			t.Scheduled++
+		}
+		if c.Status == schedule.Fresh {
+			t.Fresh++
+		}
+		if c.Kind.Tested() {
+			t.Tested++
+			if !slices.ContainsFunc(c.Needs, func(n need) bool { return n.Concern.unproven() }) {
+				t.Proven++
+			}
+		}
+		for _, e := range c.Entries {
+			if e.Kind == entry.Learning && !e.Archived {
+				t.Lessons++
+			}
+		}
+	}
+	return t
+}
+
+func latestLessons(cards []card) []lesson {
+	const most = 4
+	var all []lesson
+	for _, c := range cards {
+		for _, log := range c.Logs {
+			for _, e := range slices.Backward(log.Entries) {
+				if e.Kind == entry.Learning && !e.Archived {
+					all = append(all, lesson{cmp.Or(e.Anchor, c.Anchor), e.Title, c.Name, e.Date})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b lesson) int { return strings.Compare(b.Date, a.Date) })
+	return all[:min(most, len(all))]
+}
+
+func contributors(cards []card) []share {
+	counts := map[string]int{}
+	for _, c := range cards {
+		for _, e := range c.Entries {
+			if e.Kind == entry.Learning {
+				counts[cmp.Or(e.Contributor, "not committed here")]++
+			}
+		}
+	}
+	const most = 5
 	var all []share
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		all = append(all, share{Name: name, Count: counts[name]})
