@@ -2,8 +2,11 @@ package cli
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
@@ -68,8 +71,8 @@ func candidates(c *call, before []string, word string) []string {
 		return flagValues(c, v, rest[len(rest)-1])
 	case len(v.subverbs) > 0 && len(rest) == 0:
 		return verbNames(v.subverbs)
-	case v.name == "completion":
-		return []string{"bash", "zsh", "fish"}
+	case len(positional) == 0 && strings.Contains(v.args, "|"): // as in "[yes|no]"
+		return strings.Split(strings.Trim(v.args, "<>[]"), "|")
 	case takesUnit && len(positional) == 0:
 		return unitNames(c)
 	case takesUnit && len(positional) == 1 && strings.Contains(v.args, "ID"):
@@ -79,19 +82,32 @@ func candidates(c *call, before []string, word string) []string {
 }
 
 func flagValues(c *call, v verb, flag string) []string {
-	switch {
-	case flag == "--unit", flag == "--skill", flag == "--upstream":
+	if flag == "--unit" || flag == "--skill" || flag == "--upstream" {
 		return unitNames(c)
-	case flag == "--agent" && (v.name == "install" || v.name == "uninstall" || v.name == "add"):
-		var names []string
-		for _, agent := range client.Agents() {
-			names = append(names, string(agent))
-		}
-		return names
+	}
+	at := slices.Index(flagNames(v.flags), flag)
+	if at < 0 {
+		return nil
+	}
+	switch listed := choices(v.flags[at].(cli.DocGenerationFlag).GetUsage()); {
+	case listed != nil:
+		return listed
+	case flag == "--agent" && v.name == "add":
+		return asStrings(client.Agents())
 	case flag == "--agent", flag == "--reviewer":
 		return []string{string(client.Claude), string(client.Codex)}
 	}
 	return nil
+}
+
+// choices reads the words that a flag's usage ends in, as in "the tier: fast (the default), slow or none".
+func choices(usage string) []string {
+	usage = regexp.MustCompile(` \([^)]*\)`).ReplaceAllString(usage, "")
+	list := regexp.MustCompile(`: ([\w-]+(?:(?:, | or )[\w-]+)+)$`).FindStringSubmatch(usage)
+	if list == nil {
+		return nil
+	}
+	return strings.Split(strings.ReplaceAll(list[1], " or ", ", "), ", ")
 }
 
 func unitNames(c *call) []string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -42,18 +43,10 @@ func printDoctor(c *call, result app.DoctorResult) {
 	if len(result.Units) > 0 {
 		var rows [][]string
 		for _, u := range result.Units {
-			seen := "no agent"
-			for i, agent := range u.Agents {
-				if i == 0 {
-					seen = string(agent)
-				} else {
-					seen += ", " + string(agent)
-				}
-			}
-			rows = append(rows, []string{u.Name, u.Path, seen})
+			rows = append(rows, []string{u.Name, u.Path, cmp.Or(strings.Join(asStrings(u.Agents), ", "), "no agent")})
 		}
 		c.say("")
-		c.table([]string{"SKILL", "FOLDER", "SEEN BY"}, rows)
+		c.table([]string{"SKILL", "FOLDER", "SEEN BY"}, rows, "FOLDER")
 	}
 	if fixable {
 		c.say("\nRun 'git evergreen doctor --fix' to mend what can be mended.")

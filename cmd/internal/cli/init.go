@@ -17,7 +17,7 @@ func initVerb() verb {
 		flags: []cli.Flag{
 			textFlag("name", "the unit's `name` (default: the skill's, or the folder's)"),
 			textFlag("topic", "`what` a refresh should research"),
-			textFlag("tier", "how fast that changes; the `tier` is live, fast, moderate (the default), slow, glacial, code or none"),
+			textFlag("tier", "the `tier`, by how fast that changes: live, fast, moderate (the default), slow, glacial, code or none"),
 			textFlag("kind", "the `kind`: skill, plugin, doc, map or profile (default: by the main file)"),
 			pathFlag("main", "the main `file`, from the unit's folder"),
 			textFlag("last-checked", "the `date` on which it was last researched (default: today)"),

@@ -53,7 +53,11 @@ func printEntries(c *call, entries []app.LogEntry) {
 			marks = append(marks, string(e.State))
 		}
 		marks = slices.DeleteFunc(append(marks, whereMark(e.Where)), func(mark string) bool { return mark == "" })
-		rows = append(rows, []string{paint(cyan, orDash(e.ID)), orDash(e.Date), e.Title, strings.Join(marks, " ")})
+		row := []string{paint(cyan, orDash(e.ID)), orDash(e.Date), e.Title, strings.Join(marks, " ")}
+		if c.out.width > 0 && c.out.width < 80 { // the title needs the date's room
+			row = slices.Delete(row, 1, 2)
+		}
+		rows = append(rows, row)
 	}
 	c.table(nil, rows)
 }
@@ -64,6 +68,14 @@ func whereMark(where app.Where) string {
 		return ""
 	}
 	return paint(yellow, "["+string(where)+"]")
+}
+
+func asStrings[T ~string](values []T) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = string(value)
+	}
+	return texts
 }
 
 func orDash[T ~string](value *T) string {

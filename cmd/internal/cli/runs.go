@@ -51,7 +51,7 @@ func (c *call) printRuns(res app.RunsResult) {
 		}
 		rows = append(rows, []string{r.ID, r.Date, r.Clone, result, skill, string(r.Source), r.Harness, strings.Join(r.Failing, ", "), r.Note})
 	}
-	c.table([]string{"RUN", "DATE", "CLONE", "PASSED", "SKILL", "SOURCE", "HARNESS", "FAILING", "NOTE"}, rows)
+	c.table([]string{"RUN", "DATE", "CLONE", "PASSED", "SKILL", "SOURCE", "HARNESS", "FAILING", "NOTE"}, rows, "HARNESS", "SOURCE", "CLONE", "NOTE")
 	if len(res.Compare) == 0 {
 		return
 	}

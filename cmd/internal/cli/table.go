@@ -13,7 +13,7 @@ import (
 
 // table prints rows in columns, under a header unless that is nil. On a
 // terminal the spare columns, named by their titles, are left out one by one
-// until the table fits, and then the widest are cut.
+// until the table fits; then the widest are cut, and then the last are left out.
 func (c *call) table(header []string, rows [][]string, spare ...string) {
 	if header != nil {
 		painted := make([]string, len(header))
@@ -44,11 +44,11 @@ func (c *call) table(header []string, rows [][]string, spare ...string) {
 			rows[i] = slices.Delete(rows[i], at, at+1)
 		}
 	}
-	fit(widths, c.out.width)
+	widths = fit(widths, c.out.width)
 	var text strings.Builder
 	for _, row := range rows {
 		var line strings.Builder
-		for i, cell := range row {
+		for i, cell := range row[:min(len(row), len(widths))] {
 			cell = cut(cell, widths[i])
 			if line.WriteString(cell); i < len(row)-1 {
 				line.WriteString(strings.Repeat(" ", widths[i]-columns(cell)+gutter))
@@ -69,17 +69,31 @@ func across(widths []int) int {
 	return total
 }
 
-func fit(widths []int, limit int) {
-	const narrowest = 8
-	if limit == 0 {
-		return
+// fit returns the widths of the columns that are shown within limit, which is none if 0.
+func fit(natural []int, limit int) []int {
+	const narrowest = 10 // a date
+	if limit == 0 || len(natural) == 0 {
+		return natural
 	}
+	widths := make([]int, len(natural))
 	for i := range widths {
-		widths[i] = min(widths[i], limit)
+		widths[i] = min(natural[i], limit)
 	}
-	for across(widths) > limit && slices.Max(widths) > narrowest {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	// The first column names the row, and is what the reader types next.
+	first := max(limit/3, narrowest)
+	for across(widths) > limit {
+		widest, most := -1, narrowest
+		for i, width := range widths {
+			if width > most && (i > 0 || width > first) {
+				widest, most = i, width
+			}
+		}
+		if widest < 0 {
+			return fit(natural[:len(natural)-1], limit)
+		}
+		widths[widest]--
 	}
+	return widths
 }
 
 // columns returns the room that text takes on a terminal.

@@ -136,6 +136,29 @@ func TestTableDropsSpareColumnsBeforeCutting(t *testing.T) {
 	}
 }
 
+func TestTableKeepsItsFirstColumnAndNeverOverflows(t *testing.T) {
+	var out strings.Builder
+	c := &call{out: &screen{to: &out, width: 48}}
+	c.table(nil, [][]string{{"T-20261223-7165", "2026-12-23", "a\u202e long title of a run", "reported", "by hand", "a note"}})
+	if want := "T-20261223-7165  2026-12-23  a<U+202E> long tit…\n"; out.String() != want {
+		t.Errorf("got %q", out.String())
+	}
+}
+
+func TestCompletionOffersAFlagsChoices(t *testing.T) {
+	for line, want := range map[string]string{
+		"init x --tier":   "live fast moderate slow glacial code none",
+		"log x --kind":    "learning finding change test",
+		"install --agent": "claude codex copilot cursor gemini opencode",
+		"contribute":      "yes no",
+		"learn x --title": "",
+	} {
+		if got := strings.Join(candidates(nil, strings.Fields(line), ""), " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestOutputErasesTheWaitingLine(t *testing.T) {
 	var terminal strings.Builder
 	c := &call{verb: pullVerb(), raw: &terminal, out: &screen{to: &terminal}, err: &screen{to: &terminal, terminal: true, width: 30}}

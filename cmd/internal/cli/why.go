@@ -27,9 +27,9 @@ func whyVerb() verb {
 func printWhy(c *call, result app.WhyResult) {
 	if line := result.Line; line != nil {
 		c.hang(paint(bold, fmt.Sprintf("%s:%d", line.File, line.Number))+"  ", line.Text)
-		c.say("%s", paint(dim, contributed(line.Origin, app.InWorkTree)))
+		c.hang("", paint(dim, contributed(line.Origin, app.InWorkTree)))
 		if len(result.Reasons) == 0 {
-			c.say("\nNo entry explains this line. Log the reason with 'git evergreen change'.")
+			c.hang("", "\nNo entry explains this line. Log the reason with 'git evergreen change'.")
 		}
 	}
 	for i, reason := range result.Reasons {

@@ -48,7 +48,7 @@ func (c *call) printTriage(res app.WorthResult) {
 			r.Static.Grade, verdictText(r.Verdict), strings.Join(issues, ", "),
 		})
 	}
-	c.table([]string{"SKILL", "LISTING", "BODY", "USES", "PER USE", "READS", "VERDICT", "ISSUES"}, rows)
+	c.table([]string{"SKILL", "LISTING", "BODY", "USES", "PER USE", "READS", "VERDICT", "ISSUES"}, rows, "LISTING", "BODY", "USES")
 }
 
 func (c *call) printWorth(r *worth.Report, spend *app.WorthSpend) {
