@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,10 +46,7 @@ func NewRunner(name, command string, env []string) (Runner, error) {
 	}
 	var tried []string
 	for _, agent := range choices {
-		program := r.Getenv(strings.ToUpper(string(agent)) + "_BIN")
-		if program == "" {
-			program = string(agent)
-		}
+		program := cmp.Or(r.Getenv(strings.ToUpper(string(agent))+"_BIN"), string(agent))
 		if found, err := exec.LookPath(program); err == nil {
 			r.Agent = agent
 			r.Program, err = filepath.Abs(found)
@@ -233,12 +231,7 @@ func WithoutRepository(env []string) []string {
 }
 
 // Home is the user's home folder in the runner's environment.
-func (r Runner) Home() string {
-	if home := r.Getenv("HOME"); home != "" {
-		return home
-	}
-	return r.Getenv("USERPROFILE")
-}
+func (r Runner) Home() string { return cmp.Or(r.Getenv("HOME"), r.Getenv("USERPROFILE")) }
 
 // BlindConfig fills dir for use as a Task's ConfigDir: with the settings that
 // say where Codex's model is, and with no instructions, skills or sign-in.

@@ -2,9 +2,7 @@ package client
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 func (r Runner) codexArgv(task Task) []string {
@@ -99,7 +97,7 @@ func (s *headlessStream) codexItem(item *codexStreamItem) {
 		call.Tool, call.Input, call.Output = "Bash", headlessInput("command", item.Command), item.Output
 		// The read may be the first half of a command whose second half fails.
 		if !call.Denied && (!call.Failed || strings.Contains(item.Output, "description:")) {
-			call.Skill = SkillReadBy(item.Command)
+			call.Skill = skillReadBy(item.Command)
 		}
 		if i, ok := s.open[item.ID]; ok {
 			call.Line = s.trace.Calls[i].Line
@@ -123,17 +121,4 @@ func (s *headlessStream) codexItem(item *codexStreamItem) {
 			s.called(s.add(call))
 		}
 	}
-}
-
-var skillRead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:cat|sed|head|tail|less|more|bat|nl|awk|type|gc|get-content)\s[^|;&>]*?([\w.-]+)[/\\]+SKILL\.md`)
-})
-
-// SkillReadBy names the skill whose SKILL.md a shell command prints, or "".
-// Codex has no tool for skills: this is how it loads one.
-func SkillReadBy(command string) string {
-	if m := skillRead().FindStringSubmatch(command); m != nil {
-		return m[1]
-	}
-	return ""
 }

@@ -103,19 +103,6 @@ func TestHeadlessCapturedStreamsGiveOneTrace(t *testing.T) {
 	}
 }
 
-func TestSkillReadBy(t *testing.T) {
-	for command, want := range map[string]string{
-		`/bin/bash -lc "sed -n '1,200p' /p/.agents/skills/thumbs/SKILL.md"`: "thumbs",
-		`Get-Content C:\p\.agents\skills\thumbs\SKILL.md`:                   "thumbs",
-		`ls .agents/skills/thumbs/SKILL.md`:                                 "",
-		`cat notes > skills/thumbs/SKILL.md`:                                "",
-	} {
-		if got := client.SkillReadBy(command); got != want {
-			t.Errorf("%s: %q", command, got)
-		}
-	}
-}
-
 func TestHeadlessTimeoutIsTheHarnesssUntilAModelAnswers(t *testing.T) {
 	// The script is given as a client's program, which unlike a command owes a result.
 	if runtime.GOOS == "windows" {

@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"encoding/json"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,7 +127,7 @@ func (t *ToolUse) readInput(dir string, raw []byte) {
 	case "skill", "activate_skill":
 		t.Skill = withoutPlugin(cmp.Or(in.Skill, in.Name))
 	case "bash", "shell", "powershell", "run_shell_command":
-		t.Command, read = in.Command, skillReadBy(in.Command)
+		t.Command, read = in.Command, skillFileReadBy(in.Command)
 	case "read", "view", "read_file":
 		read = file
 	case "write", "edit", "multiedit", "create", "write_file", "replace":
@@ -176,43 +175,4 @@ func (t *ToolUse) readResult(raw []byte) {
 	}
 	t.Output = cmp.Or(result.Stdout+result.Stderr, result.Output, result.Gemini, result.Copilot)
 	t.Failed = result.Type == "failure" || result.Exit != 0
-}
-
-// skillReadBy finds the SKILL.md that a shell command prints. That is how Codex
-// loads a skill: it has no tool for it.
-func skillReadBy(command string) string {
-	if !strings.Contains(command, "SKILL.md") {
-		return ""
-	}
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-		words := quotedWords(part)
-		if len(words) < 2 || strings.Contains(part, " >") || slices.Contains(words, "-i") {
-			continue
-		}
-		switch strings.ToLower(path.Base(words[0])) {
-		case "cat", "sed", "head", "nl", "bat", "less", "more", "type", "get-content":
-			for _, word := range words[1:] {
-				if filepath.Base(word) == "SKILL.md" {
-					return word
-				}
-			}
-		}
-	}
-	return ""
-}
-
-func quotedWords(command string) []string {
-	var quote rune
-	words := strings.FieldsFunc(command, func(r rune) bool {
-		switch {
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote = r
-		default:
-			return quote == 0 && (r == ' ' || r == '\t')
-		}
-		return true
-	})
-	return words
 }

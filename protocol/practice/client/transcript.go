@@ -262,7 +262,7 @@ func transcriptPath(dir, path string) string {
 // transcriptSkillAt describes the skill in dir, which may come from another system.
 func transcriptSkillAt(dir string) TranscriptSkillUse {
 	dir = strings.TrimRight(dir, `/\`)
-	return TranscriptSkillUse{Name: dir[strings.LastIndexAny(dir, `/\`)+1:], Dir: dir}
+	return TranscriptSkillUse{Name: lastName(dir), Dir: dir}
 }
 
 // named sets the name from NAME or PLUGIN:NAME.

@@ -112,7 +112,7 @@ func (t *transcriptReader) readCodex(lineType string, p *codexPayload) {
 		}
 	case "response_item/message":
 		if text := p.Content.text(); p.Role == "user" && strings.HasPrefix(text, "<skill>") {
-			dir, _ := codexSkillDir(transcriptTag(text, "path"))
+			dir, _ := skillDirOf(transcriptTag(text, "path"))
 			skill := transcriptSkillAt(dir).named(transcriptTag(text, "name"))
 			skill.Typed = true
 			t.emit(TranscriptEvent{Kind: TranscriptSkill, Skill: skill})
@@ -179,7 +179,7 @@ func (t *transcriptReader) codexCommand(call TranscriptTool, output string) {
 	call.Name, call.Action = "Bash", TranscriptShell
 	t.emitCall(call, output)
 	for _, path := range call.Paths {
-		if dir, ok := codexSkillDir(path); ok && !call.Failed && !call.Denied {
+		if dir, ok := skillDirOf(path); ok && !call.Failed && !call.Denied {
 			t.emit(TranscriptEvent{Kind: TranscriptSkill, Skill: transcriptSkillAt(dir)})
 		}
 	}
@@ -222,10 +222,8 @@ func (t *transcriptReader) codexLegacy(p *codexPayload) {
 		}
 		call.Failed, call.Denied = call.ExitCode != 0, !found && strings.Contains(header, "rejected by user")
 		call.Duration = max(0, t.at.Time.Sub(open.started))
-		for word := range strings.FieldsSeq(call.Command) {
-			if _, ok := codexSkillDir(word); ok {
-				call.Paths = append(call.Paths, transcriptPath(t.info.Dir, word))
-			}
+		if file := skillFileReadBy(call.Command); file != "" {
+			call.Paths = []string{transcriptPath(t.info.Dir, file)}
 		}
 		t.codexCommand(call, output)
 	}
@@ -245,7 +243,7 @@ func (s *transcriptScript) UnmarshalJSON(data []byte) error {
 
 // codexScript takes the command out of the shell that Codex wraps it in.
 func codexScript(argv []string) string {
-	if n := len(argv); n >= 3 && slices.Contains([]string{"-lc", "-c", "-Command", "/c"}, argv[n-2]) {
+	if n := len(argv); n >= 3 && isScriptFlag(argv[n-2]) {
 		return argv[n-1]
 	}
 	return strings.Join(argv, " ")
@@ -261,11 +259,4 @@ func codexFolder(cwd string) string {
 		return u.Path[1:]
 	}
 	return u.Path
-}
-
-func codexSkillDir(path string) (string, bool) {
-	if dir, ok := strings.CutSuffix(path, "/SKILL.md"); ok {
-		return dir, true
-	}
-	return strings.CutSuffix(path, `\SKILL.md`)
 }

@@ -19,10 +19,7 @@ type TranscriptHomes struct {
 
 // DefaultTranscriptHomes gives the clients' folders for a user whose home folder is home.
 func DefaultTranscriptHomes(home string, getenv func(string) string) TranscriptHomes {
-	return TranscriptHomes{
-		Claude: cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")),
-		Codex:  cmp.Or(getenv("CODEX_HOME"), filepath.Join(home, ".codex")),
-	}
+	return TranscriptHomes{Claude: Claude.UserDir(home, getenv), Codex: Codex.UserDir(home, getenv)}
 }
 
 // TranscriptQuery selects sessions. The zero value selects all but subagents.
