@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 )
 
@@ -92,10 +93,7 @@ func (s Source) stack() []string {
 }
 
 func describeFiles(files []string, limit int) string {
-	text := fmt.Sprintf("%d files", len(files))
-	if len(files) == 1 {
-		text = "1 file"
-	}
+	text := phrase.Count(len(files), "file")
 	for _, language := range languages(files, limit) {
 		text += fmt.Sprintf(", %d %s", language.count, language.name)
 	}

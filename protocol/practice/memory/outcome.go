@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,6 +72,13 @@ type Check struct {
 	Passed  bool   `json:"passed"`
 }
 
+func (c Check) String() string {
+	if c.Passed {
+		return c.Command + " passed"
+	}
+	return c.Command + " failed"
+}
+
 // Settled drops each outcome that a later one from the same session replaces: a
 // session that is resumed ends more than once, and its last end is the result.
 // Outcomes are oldest first, here and below.
@@ -117,7 +123,7 @@ func (o Outcome) Line() string {
 	}
 	var details []string
 	if i := slices.IndexFunc(o.Checks, func(c Check) bool { return c.Passed == (o.Status == Success) }); i >= 0 {
-		details = append(details, o.Checks[i].Command+map[bool]string{true: " passed", false: " failed"}[o.Checks[i].Passed])
+		details = append(details, o.Checks[i].String())
 	}
 	if o.Cause != "" {
 		details = append(details, o.Cause)
@@ -138,5 +144,8 @@ func (o Outcome) SearchText() string {
 
 // DefaultScore is the score of an outcome that was recorded without one.
 func (s Status) DefaultScore() float64 {
-	return cmp.Or(map[Status]float64{Failed: 0.3}[s], 0.8)
+	if s == Failed {
+		return 0.3
+	}
+	return 0.8
 }

@@ -33,13 +33,7 @@ func readCargo(s *source) error {
 
 func (s *source) cargoWorkspace() *node {
 	for dir := range upwards(s.dir()) {
-		file := path.Join(dir, "Cargo.toml")
-		workspace := once(s.reading, file, func() (root *node) {
-			if other := s.neighbour(file); other != nil {
-				root, _ = other.toml() // reported when the file itself is read
-			}
-			return root.get("workspace")
-		})
+		workspace := s.neighbourTree(path.Join(dir, "Cargo.toml"), (*source).toml).get("workspace")
 		if workspace != nil {
 			return workspace
 		}

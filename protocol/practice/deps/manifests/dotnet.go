@@ -15,13 +15,7 @@ func readMSBuild(s *source) error {
 	}
 	scopes := []*node{root}
 	for dir := range upwards(s.dir()) {
-		file := path.Join(dir, "Directory.Build.props")
-		scopes = append(scopes, once(s.reading, file, func() (props *node) {
-			if other := s.neighbour(file); other != nil {
-				props, _ = other.xml() // reported when the file itself is read
-			}
-			return props
-		}))
+		scopes = append(scopes, s.neighbourTree(path.Join(dir, "Directory.Build.props"), (*source).xml))
 	}
 	value := func(text string) string {
 		return expand(text, `\$\((\w+)\)`, func(name string) (v string) {

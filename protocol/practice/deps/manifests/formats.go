@@ -51,7 +51,7 @@ func formatOf(name string) format {
 	case "Pipfile.lock":
 		return format{"python", readPipfileLock}
 	case "poetry.lock", "uv.lock", "pdm.lock":
-		return format{"python", packageTables("pypi")}
+		return format{"python", readPythonLock}
 	case "go.mod":
 		return format{"go", readGoMod}
 	case "go.work":
@@ -59,7 +59,7 @@ func formatOf(name string) format {
 	case "Cargo.toml":
 		return format{"cargo", readCargo}
 	case "Cargo.lock":
-		return format{"cargo", packageTables("cargo")}
+		return format{"cargo", readCargoLock}
 	case "Gemfile":
 		return format{"ruby", readGemfile}
 	case "Gemfile.lock":

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/versions"
 )
 
@@ -87,7 +89,7 @@ func (inv Inventory) Of(purl string) (found []Component) {
 // ignored, and so are those that no longer exist. It never fails: a file that
 // cannot be read becomes a Problem, and the rest is still read.
 func Read(files Files, paths []string) Inventory {
-	r := &reading{files: files, shared: map[string]any{}}
+	r := &reading{files: files, trees: map[string]*node{}, terraformScopes: map[string]*hcl.EvalContext{}}
 	for _, p := range paths {
 		if IsManifest(p) {
 			r.paths = append(r.paths, p)
@@ -134,15 +136,7 @@ type reading struct {
 	// included are files that pip reads by -r, and whose names do not give them away.
 	included []string
 	locked   []locked
-	shared   map[string]any
-}
-
-// once builds what several manifests need, such as a workspace's root, one time.
-func once[T any](r *reading, key string, build func() T) T {
-	if v, ok := r.shared[key].(T); ok {
-		return v
-	}
-	v := build()
-	r.shared[key] = v
-	return v
+	// What several manifests draw on is built once: by file, and by folder.
+	trees           map[string]*node
+	terraformScopes map[string]*hcl.EvalContext
 }

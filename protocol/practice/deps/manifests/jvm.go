@@ -85,12 +85,7 @@ func (s *source) pomChain(root *node) []*node {
 		if !strings.HasSuffix(file, ".xml") {
 			file = path.Join(file, "pom.xml")
 		}
-		pom := once(s.reading, file, func() (pom *node) {
-			if other := s.neighbour(file); other != nil {
-				pom, _ = other.xml() // reported when the file itself is read
-			}
-			return pom
-		})
+		pom := s.neighbourTree(file, (*source).xml)
 		if pom == nil || pom.text("artifactId") != parent.text("artifactId") {
 			break
 		}
@@ -142,17 +137,21 @@ func readGradle(s *source) error {
 
 func readVersionCatalog(s *source) error {
 	root, err := s.toml()
-	for _, entry := range append(root.get("libraries").all(), root.get("plugins").all()...) {
-		coordinates := cmp.Or(entry.value, entry.text("module"), entry.text("group")+":"+entry.text("name"))
-		if id := entry.text("id"); id != "" {
-			coordinates = id + ":" + id + ".gradle.plugin"
-		}
+	record := func(entry *node, group, name, inline string) {
 		version := entry.get("version")
 		if ref := version.text("ref"); ref != "" {
 			version = root.get("versions", ref)
 		}
+		s.artifact(entry.line, group, name, cmp.Or(inline, version.text(), version.text("strictly"), version.text("require"), version.text("prefer")))
+	}
+	for _, entry := range root.get("libraries").all() {
+		coordinates := cmp.Or(entry.value, entry.text("module"), entry.text("group")+":"+entry.text("name"))
 		parts := append(strings.Split(coordinates, ":"), "", "")
-		s.artifact(entry.line, parts[0], parts[1], cmp.Or(parts[2], version.text(), version.text("strictly"), version.text("require"), version.text("prefer")))
+		record(entry, parts[0], parts[1], parts[2])
+	}
+	for _, entry := range root.get("plugins").all() {
+		id, version, _ := strings.Cut(entry.or("id").text(), ":")
+		record(entry, id, id+".gradle.plugin", version)
 	}
 	return err
 }

@@ -84,27 +84,34 @@ func bestFor(c *Component, candidates []locked) (best locked, ok bool) {
 	return best, bestScore >= 0
 }
 
-// packageTables reads the [[package]] lock files of Cargo, Poetry, uv and PDM.
-func packageTables(kind string) func(*source) error {
-	return func(s *source) error {
-		var file struct {
-			Package []struct {
-				Name, Version string
-				Source        any
-			}
+// readCargoLock leaves out the workspace's own crates, which have no source.
+func readCargoLock(s *source) error {
+	return readPackageTables(s, "cargo", func(source string) bool { return source == "" })
+}
+
+// readPythonLock reads those of Poetry, uv and PDM, less the repository's own projects.
+func readPythonLock(s *source) error {
+	type origin struct{ Editable, Virtual, Type string }
+	return readPackageTables(s, "pypi", func(o origin) bool { return o.Editable != "" || o.Virtual != "" || o.Type == "directory" })
+}
+
+// readPackageTables reads a lock file of [[package]] tables. own tells by a package's source that it is no dependency.
+func readPackageTables[Source any](s *source, kind string, own func(Source) bool) error {
+	var file struct {
+		Package []struct {
+			Name, Version string
+			Source        Source
 		}
-		if _, err := toml.Decode(s.text, &file); err != nil {
-			return err
-		}
-		offset := 0
-		for _, p := range file.Package {
-			offset += strings.Index(s.text[offset:], "\nname = \""+p.Name+"\"") + 1
-			source, _ := p.Source.(map[string]any)
-			own := kind == "cargo" && p.Source == nil || source["editable"] != nil || source["virtual"] != nil
-			if !own {
-				s.lock(s.lineAt(offset), Package(kind, p.Name), p.Version)
-			}
-		}
-		return nil
 	}
+	if _, err := toml.Decode(s.text, &file); err != nil {
+		return err
+	}
+	offset := 0
+	for _, p := range file.Package {
+		offset += strings.Index(s.text[offset:], "\nname = \""+p.Name+"\"") + 1
+		if !own(p.Source) {
+			s.lock(s.lineAt(offset), Package(kind, p.Name), p.Version)
+		}
+	}
+	return nil
 }

@@ -43,14 +43,7 @@ func readPackageJSON(s *source) error {
 
 func (s *source) pnpmCatalog(catalog, name string) string {
 	for dir := range upwards(s.dir()) {
-		file := path.Join(dir, "pnpm-workspace.yaml")
-		root := once(s.reading, file, func() (root *node) {
-			if other := s.neighbour(file); other != nil {
-				root, _ = other.yamlTable() // reported when the file itself is read
-			}
-			return root
-		})
-		if root != nil {
+		if root := s.neighbourTree(path.Join(dir, "pnpm-workspace.yaml"), (*source).yamlTable); root != nil {
 			return cmp.Or(root.text("catalogs", cmp.Or(catalog, "default"), name), root.text("catalog", name))
 		}
 	}

@@ -103,6 +103,19 @@ func (s *source) neighbour(name string) *source {
 	return &source{reading: s.reading, path: name, text: text, detector: s.detector}
 }
 
+// neighbourTree parses another file, once for all that ask. It is nil for one
+// that is missing or broken, which is reported when the file itself is read.
+func (s *source) neighbourTree(name string, parse func(*source) (*node, error)) *node {
+	root, known := s.trees[name]
+	if !known {
+		if other := s.neighbour(name); other != nil {
+			root, _ = parse(other)
+		}
+		s.trees[name] = root
+	}
+	return root
+}
+
 // upwards yields a folder and those above it, ending with ".".
 func upwards(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -37,47 +37,49 @@ func (s *source) hcl() (*hclsyntax.Body, error) {
 // terraformScope holds the variables and locals of the module in this folder:
 // their defaults, overridden by terraform.tfvars.
 func (s *source) terraformScope() *hcl.EvalContext {
-	return once(s.reading, "terraform "+s.dir(), func() *hcl.EvalContext {
-		variables, locals := map[string]cty.Value{}, hclsyntax.Attributes{}
-		parse := func(name string) *hclsyntax.Body {
-			var body *hclsyntax.Body
-			if other := s.neighbour(name); other != nil {
-				body, _ = other.hcl() // reported when the file itself is read
-			}
-			return cmp.Or(body, &hclsyntax.Body{})
+	if scope := s.terraformScopes[s.dir()]; scope != nil {
+		return scope
+	}
+	variables, locals := map[string]cty.Value{}, hclsyntax.Attributes{}
+	parse := func(name string) *hclsyntax.Body {
+		var body *hclsyntax.Body
+		if other := s.neighbour(name); other != nil {
+			body, _ = other.hcl() // reported when the file itself is read
 		}
-		evaluate := func(into map[string]cty.Value, name string, a *hclsyntax.Attribute, scope *hcl.EvalContext) {
-			if v, problems := a.Expr.Value(scope); !problems.HasErrors() {
-				into[name] = v
-			}
+		return cmp.Or(body, &hclsyntax.Body{})
+	}
+	evaluate := func(into map[string]cty.Value, name string, a *hclsyntax.Attribute, scope *hcl.EvalContext) {
+		if v, problems := a.Expr.Value(scope); !problems.HasErrors() {
+			into[name] = v
 		}
-		for _, name := range s.paths {
-			if path.Dir(name) != s.dir() || path.Ext(name) != path.Ext(s.path) {
-				continue
-			}
-			for _, b := range parse(name).Blocks {
-				for key, a := range b.Body.Attributes {
-					if b.Type == "locals" {
-						locals[key] = a
-					} else if b.Type == "variable" && key == "default" && len(b.Labels) == 1 {
-						evaluate(variables, b.Labels[0], a, nil)
-					}
+	}
+	for _, name := range s.paths {
+		if path.Dir(name) != s.dir() || path.Ext(name) != path.Ext(s.path) {
+			continue
+		}
+		for _, b := range parse(name).Blocks {
+			for key, a := range b.Body.Attributes {
+				if b.Type == "locals" {
+					locals[key] = a
+				} else if b.Type == "variable" && key == "default" && len(b.Labels) == 1 {
+					evaluate(variables, b.Labels[0], a, nil)
 				}
 			}
 		}
-		for name, a := range parse(path.Join(s.dir(), "terraform.tfvars")).Attributes {
-			evaluate(variables, name, a, nil)
+	}
+	for name, a := range parse(path.Join(s.dir(), "terraform.tfvars")).Attributes {
+		evaluate(variables, name, a, nil)
+	}
+	scope := &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(variables)}}
+	values := map[string]cty.Value{}
+	for range 3 { // a local may use others
+		for name, a := range locals {
+			evaluate(values, name, a, scope)
 		}
-		scope := &hcl.EvalContext{Variables: map[string]cty.Value{"var": cty.ObjectVal(variables)}}
-		values := map[string]cty.Value{}
-		for range 3 { // a local may use others
-			for name, a := range locals {
-				evaluate(values, name, a, scope)
-			}
-			scope.Variables["local"] = cty.ObjectVal(values)
-		}
-		return scope
-	})
+		scope.Variables["local"] = cty.ObjectVal(values)
+	}
+	s.terraformScopes[s.dir()] = scope
+	return scope
 }
 
 func readTerraform(s *source) error {
