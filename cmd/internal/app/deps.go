@@ -78,6 +78,14 @@ func (a *App) depsTree(ctx context.Context) (*repo.Repo, deps.Tree, error) {
 	return r, tree, err
 }
 
+// lockedRepo is Repo with its edit lock held.
+func (a *App) lockedRepo(ctx context.Context) (r *repo.Repo, unlock func(), err error) {
+	if r, err = a.Repo(); err == nil {
+		unlock, err = r.Lock(ctx)
+	}
+	return r, unlock, err
+}
+
 // depsRuleFiles lists the rule files on disk, which count even where git ignores them.
 func depsRuleFiles(r *repo.Repo) []string {
 	names, _ := fs.Glob(os.DirFS(r.Root), rules.Dir+"/*.toml") // the pattern is sound

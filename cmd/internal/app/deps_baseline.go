@@ -51,11 +51,7 @@ func (a *App) DepsBaseline(ctx context.Context, req DepsBaselineRequest) (res De
 		}
 		findings = append(findings, *f)
 	}
-	r, err := a.Repo()
-	if err != nil {
-		return res, err
-	}
-	unlock, err := r.Lock(ctx)
+	r, unlock, err := a.lockedRepo(ctx)
 	if err != nil {
 		return res, err
 	}

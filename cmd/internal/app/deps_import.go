@@ -8,12 +8,10 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/deps/manifests"
@@ -82,66 +80,10 @@ func readDepsLimited(r io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// catalogAddress can be replaced, by a mirror, in git config alone: a cloned
-// repository must not choose what its users fetch.
-const catalogAddress = "https://endoflife.date/api/v1/products/full"
-
-// DepsUpdate fetches endoflife.date's whole catalog into the repository. It is
-// the only deps verb that uses the network, and a dry run does not.
-func (a *App) DepsUpdate(ctx context.Context, dryRun bool) (res DepsImportResult, err error) {
-	config, err := a.Git().Config(ctx)
-	if err != nil {
-		return res, err
-	}
-	address := cmp.Or(config.Get("evergreen.catalog"), catalogAddress)
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || request.URL.Host == "" {
-		return res, unit.Inputf("evergreen.catalog is not an http or https address; set it again with 'git config'")
-	}
-	if address = request.URL.Redacted(); dryRun {
-		return DepsImportResult{Files: []deps.RuleFile{}, Skipped: []string{}, Address: address}, nil
-	}
-	in, err := a.fetchCatalog(request)
-	if err != nil {
-		return res, fmt.Errorf("fetch %s: %w\nThe rules are as they were. Try again, or download the file and run 'git evergreen deps import'.", address, err)
-	}
-	res, err = a.storeCatalogs(ctx, []*rules.Imported{in}, true, false)
-	res.Address = address
-	return res, err
-}
-
-func (a *App) fetchCatalog(request *http.Request) (*rules.Imported, error) {
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "git-evergreen")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the address
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %s", response.Status)
-	}
-	data, err := readDepsLimited(response.Body)
-	if err != nil {
-		return nil, err
-	}
-	in, err := a.parseCatalog(data, "")
-	if err == nil && len(in.Products) == 0 {
-		err = errors.New("the answer holds no products")
-	}
-	return in, err
-}
-
 // storeCatalogs adds to the files of earlier imports, or replaces them.
 func (a *App) storeCatalogs(ctx context.Context, all []*rules.Imported, replace, dryRun bool) (DepsImportResult, error) {
 	res := DepsImportResult{Files: []deps.RuleFile{}, Skipped: []string{}}
-	r, err := a.Repo()
-	if err != nil {
-		return res, err
-	}
-	unlock, err := r.Lock(ctx)
+	r, unlock, err := a.lockedRepo(ctx)
 	if err != nil {
 		return res, err
 	}
@@ -167,10 +109,10 @@ func (a *App) storeCatalogs(ctx context.Context, all []*rules.Imported, replace,
 		}
 		encoded[name], res.Files = data, append(res.Files, deps.RuleFile{Path: name, Count: count})
 	}
+	if dryRun {
+		return res, nil
+	}
 	for name, data := range encoded {
-		if dryRun {
-			break
-		}
 		if err := unit.WriteAtomic(r.Abs(name), data); err != nil {
 			return res, err
 		}

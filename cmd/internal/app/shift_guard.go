@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/hooks"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/shift"
-	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -64,58 +61,23 @@ func sendsShift(ctx context.Context, git *gitops.Repo, s *shift.State, pushed []
 	return len(unsent) == 0, err
 }
 
-// fenceHooks are the hooks of the agents that 'shift run' starts. Git runs the
-// last one even under --no-verify, and for every branch.
-func fenceHooks() map[string]string {
-	const refuse = "echo 'evergreen: a shift is running: leave your changes in the files. It commits them after review, and nothing is pushed.' >&2; exit 1"
-	return map[string]string{
-		hooks.PreCommit: refuse,
-		hooks.PrePush:   refuse,
-		"reference-transaction": `[ "$1" = prepared ] || exit 0
-while read -r old new ref; do
-	case $ref in refs/heads/* | refs/tags/* | refs/stash | refs/notes/evergreen/reviews)
-		[ "$new" = "$(git rev-parse -q --verify "$ref")" ] || { ` + refuse + `; }
-	esac
-done`,
-	}
-}
-
-// shiftFence returns git settings, in the form of GIT_CONFIG_PARAMETERS, under
-// which no branch of this repository moves and no push finds its remote. They
-// need no wiring, and do not reach the repositories that a project's tests make.
-// (GIT_CONFIG_KEY_0 would not do: a client may keep variables with KEY in their name from its shell.)
-func shiftFence(ctx context.Context, r *repo.Repo, s *shift.State) (string, error) {
-	folder := shiftStore(r).Path(s.ID, "fence")
-	for name, script := range fenceHooks() {
-		path := filepath.Join(folder, name)
-		if err := unit.WriteAtomic(path, []byte("#!/bin/sh\n"+script+"\n")); err != nil {
-			return "", err
-		}
-		if err := os.Chmod(path, 0o755); err != nil {
-			return "", err
-		}
-	}
-	config, err := r.Git.Config(ctx)
+// armShiftGuard installs the hooks where they are missing, and says if git will not run them.
+func (a *App) armShiftGuard(ctx context.Context, r *repo.Repo) error {
+	wired, err := a.WireClone(ctx, r, false)
 	if err != nil {
-		return "", err
+		return err
 	}
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	text := fmt.Sprintf("[core]\n\thooksPath = \"%s\"\n[gc]\n\tauto = 0\n[url \"a-shift-never-pushes://\"]\n\tpushInsteadOf = \"\"\n", quoted(filepath.ToSlash(folder)))
-	for _, remote := range config.Remotes() {
-		// Git takes the longest match, and leaves a pushurl out of pushInsteadOf.
-		text += fmt.Sprintf("\tpushInsteadOf = \"%s\"\n", quoted(config.RemoteURL(remote)))
-		for _, url := range config.All("remote." + remote + ".pushurl") {
-			text += fmt.Sprintf("\tinsteadOf = \"%s\"\n", quoted(url))
-		}
+	if len(wired.ToCommit) > 0 {
+		return fmt.Errorf("a shift needs the git hooks, and installing them changed %s; commit that, and start again", strings.Join(wired.ToCommit, ", "))
 	}
-	file := filepath.Join(folder, "config")
-	if err := unit.WriteAtomic(file, []byte(text)); err != nil {
-		return "", err
+	if len(wired.Changed) > 0 {
+		a.Notef("Wired this clone, for the hooks that guard the shift's branch; 'git evergreen uninstall' undoes that.")
 	}
-	pattern := strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`).Replace(filepath.ToSlash(r.Git.CommonDir))
-	word := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	include := func(gitDir string) string {
-		return word("includeIf.gitdir:"+gitDir+".path") + "=" + word(filepath.ToSlash(file))
+	if config, err := r.Git.Config(ctx); err == nil && !config.Bool("evergreen.hooks", true) {
+		wired.Warnings = append(wired.Warnings, "this clone has no hooks, so a plain commit is noticed but not refused; 'git evergreen install' adds them")
 	}
-	return include(pattern) + " " + include(pattern+"/worktrees/*"), nil
+	for _, warning := range wired.Warnings {
+		a.Notef("warning: %s", warning)
+	}
+	return nil
 }

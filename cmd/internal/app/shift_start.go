@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/shift"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
@@ -75,10 +76,7 @@ func dirtyFiles(ctx context.Context, git *gitops.Repo) (string, error) {
 			paths = append(paths, f.Path)
 		}
 	}
-	if len(paths) > 3 {
-		paths = append(paths[:3], fmt.Sprintf("and %d more", len(paths)-3))
-	}
-	return strings.Join(paths, ", "), err
+	return phrase.Some(paths, 3), err
 }
 
 // newShift checks a request and makes its state. It writes nothing.
@@ -182,25 +180,4 @@ func (a *App) shiftSettings(ctx context.Context, r *repo.Repo, req ShiftStartReq
 func isMissingProgram(line string) bool {
 	_, err := exec.LookPath(line)
 	return err != nil && !strings.ContainsAny(line, " \t\n/'\"$;|<>")
-}
-
-// armShiftGuard installs the hooks where they are missing, and says if git will not run them.
-func (a *App) armShiftGuard(ctx context.Context, r *repo.Repo) error {
-	wired, err := a.WireClone(ctx, r, false)
-	if err != nil {
-		return err
-	}
-	if len(wired.ToCommit) > 0 {
-		return fmt.Errorf("a shift needs the git hooks, and installing them changed %s; commit that, and start again", strings.Join(wired.ToCommit, ", "))
-	}
-	if len(wired.Changed) > 0 {
-		a.Notef("Wired this clone, for the hooks that guard the shift's branch; 'git evergreen uninstall' undoes that.")
-	}
-	if config, err := r.Git.Config(ctx); err == nil && !config.Bool("evergreen.hooks", true) {
-		wired.Warnings = append(wired.Warnings, "this clone has no hooks, so a plain commit is noticed but not refused; 'git evergreen install' adds them")
-	}
-	for _, warning := range wired.Warnings {
-		a.Notef("warning: %s", warning)
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
@@ -71,7 +72,7 @@ func (a *App) Test(ctx context.Context, req TestRequest) (*TestResult, error) {
 			return nil, err
 		}
 		if len(untracked) > 0 {
-			a.Notef("Not in git yet, so edits to them will not void this run: %s", strings.Join(untracked[:min(5, len(untracked))], ", "))
+			a.Notef("Not in git yet, so edits to them will not void this run: %s", phrase.Some(untracked, 5))
 		}
 	}
 	e, err := a.newEngine(ctx, s, req.AgentOptions)

@@ -14,6 +14,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
+	"github.com/git-evergreen/git-evergreen/protocol/practice/process"
 	"github.com/git-evergreen/git-evergreen/protocol/suite"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
@@ -116,7 +117,7 @@ func (a *App) anchorCommand(command string) string {
 	if info, err := os.Stat(a.Abs(words[at])); err != nil || info.IsDir() || filepath.IsAbs(words[at]) {
 		return command
 	}
-	words[at] = "'" + strings.ReplaceAll(filepath.ToSlash(a.Abs(words[at])), "'", `'\''`) + "'"
+	words[at] = process.Quote(filepath.ToSlash(a.Abs(words[at])))
 	return strings.Join(words, " ")
 }
 

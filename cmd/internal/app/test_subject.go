@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -99,7 +100,7 @@ func (a *App) approveSuite(s *testSubject, trust bool) error {
 			a.Notef("  %s", strings.ReplaceAll(line, "\n", "\n      "))
 		}
 		if a.Confirm == nil || !a.Confirm("Run it?") {
-			return fmt.Errorf("nothing was run: the suite's commands are not approved in this clone; read them and the scripts that they call, then pass --trust")
+			return errors.New("nothing was run: the suite's commands are not approved in this clone; read them and the scripts that they call, then pass --trust")
 		}
 	}
 	return s.repo.Approve("suite", string(code.Content))

@@ -57,11 +57,7 @@ func (c *call) printWrapup(r app.WrapupResult) {
 		c.say("Skills: %s", strings.Join(r.Skills, ", "))
 	}
 	for _, touched := range r.Files {
-		shown := strings.Join(touched.Paths[:min(20, len(touched.Paths))], ", ")
-		if more := len(touched.Paths) - 20; more > 0 {
-			shown += fmt.Sprintf(" and %d more", more)
-		}
-		c.say("Edited in %s: %s", cmp.Or(touched.Repository, "no repository"), shown)
+		c.say("Edited in %s: %s", cmp.Or(touched.Repository, "no repository"), phrase.Some(touched.Paths, 20))
 	}
 	if len(r.Web) > 0 {
 		c.say("Looked up: %s", strings.Join(r.Web, "; "))

@@ -41,8 +41,7 @@ type Engine struct {
 	Concurrency int
 	Timeout     time.Duration // replaces each case's own
 	Blind       bool          // hide the user's own instructions
-	TempDir     string
-	TraceDir    string // where each run's raw output is kept; "" for nowhere
+	TraceDir    string        // where each run's raw output is kept; "" for nowhere
 	KeepFolders bool
 
 	// Commit makes dir a repository with one commit of all that is in it.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -37,7 +38,6 @@ Give your reasons in two or three sentences. Then end with a line that reads
 type Judge struct {
 	Runner  client.Runner
 	Version string // of the client
-	TempDir string
 	// Trusted lists the judges that have agreed with the user's labels, by Key.
 	Trusted []string
 	// Always has a judge that is not trusted yet read cases that a program has
@@ -109,7 +109,7 @@ var verdictLine = sync.OnceValue(func() *regexp.Regexp {
 
 // vote asks until two of at most three fresh contexts agree.
 func (j *Judge) vote(ctx context.Context, budget *Budget, work *Work) (*Judgement, error) {
-	dir, err := os.MkdirTemp(j.TempDir, "evergreen-judge-")
+	dir, err := os.MkdirTemp("", "evergreen-judge-")
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (j *Judge) vote(ctx context.Context, budget *Budget, work *Work) (*Judgemen
 		}
 		m := verdictLine().FindStringSubmatchIndex(trace.Reply)
 		if trace.End != client.EndFinished || m == nil {
-			return nil, fmt.Errorf("%s", cmp.Or(trace.Detail, "it answered "+visible.Excerpt(trace.Reply, 80)))
+			return nil, errors.New(cmp.Or(trace.Detail, "it answered "+visible.Excerpt(trace.Reply, 80)))
 		}
 		out.Pass, out.Reason = strings.EqualFold(trace.Reply[m[2]:m[3]], "pass"), visible.Excerpt(trace.Reply[:m[0]], 300)
 		out.Judge = j.key(trace.Model)

@@ -22,7 +22,7 @@ type workspace struct {
 
 // stage makes the folder, and tells the task where it and the skill are.
 func (e *Engine) stage(ctx context.Context, p *Planned, arm Arm, task *client.Task) (*workspace, error) {
-	root, err := os.MkdirTemp(e.TempDir, "evergreen-run-")
+	root, err := os.MkdirTemp("", "evergreen-run-")
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -28,6 +29,9 @@ type Command struct {
 	// a service must. A time-out or cancellation ends the children regardless.
 	KeepChildren bool
 }
+
+// Quote makes text one word of a Shell line.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // Exit says how a command ended.
 type Exit struct {

@@ -97,12 +97,11 @@ type Change struct {
 
 // Reason says what changed, in a line.
 func (c Change) Reason() string {
-	const most = 3
 	switch {
 	case c.From != "":
 		return fmt.Sprintf("%s went from %s to %s", c.Watch, c.From, c.To)
 	case len(c.Files) == 0:
 		return "files under " + c.Watch + " changed"
 	}
-	return fmt.Sprintf("%s changed (watch %s)", phrase.Some(c.Files, most), c.Watch)
+	return fmt.Sprintf("%s changed (watch %s)", phrase.Some(c.Files, 3), c.Watch)
 }

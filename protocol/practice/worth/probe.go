@@ -47,7 +47,7 @@ func RunProbe(ctx context.Context, e *evals.Engine, skill evals.Skill, task stri
 	if len(anchors) == 0 {
 		return nil, fmt.Errorf("%s has no commands, flags or file names in inline code to look for", skill.Name)
 	}
-	dir, err := os.MkdirTemp(e.TempDir, "evergreen-probe-")
+	dir, err := os.MkdirTemp("", "evergreen-probe-")
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
 )
 
@@ -81,7 +82,7 @@ func Read(skill evals.Skill, around Surroundings) *Reading {
 		r.warn("emphasis", "%d commands in capitals; give reasons instead", n)
 	}
 	if unnamed := unnamedFiles(around.Files, skill.Text+around.Mentions); len(unnamed) > 0 {
-		r.warn("unnamed-files", "bundled but never named (%d): %s", len(unnamed), strings.Join(unnamed[:min(5, len(unnamed))], ", "))
+		r.warn("unnamed-files", "bundled but never named (%d): %s", len(unnamed), phrase.Some(unnamed, 5))
 	}
 	if n := around.Nearest; n != nil && n.Cosine >= 0.45 && !n.Named {
 		r.warn("overlap", "its description is close to that of %s (%.2f); merge them, or have one name the other", n.Skill, n.Cosine)

@@ -116,3 +116,22 @@ func (s *source) withoutStrings(d dialect) (string, error) {
 	}
 	return string(code), nil
 }
+
+// Malformed checks the syntax of a YAML or JSON template. Read tells these by
+// their content, and so passes over one that is damaged beyond recognition.
+func Malformed(files Files, name string) []Problem {
+	s := &source{reading: &reading{}, path: name}
+	var err error
+	if s.text, err = ReadText(files, name); err == nil && Detector(name) == "yaml" {
+		_, err = s.yamlDocuments()
+		if strings.Contains(s.text, "{{") && strings.Contains(s.text, "apiVersion") {
+			err = nil // a chart's template, which Read has dealt with
+		}
+	} else if err == nil && Detector(name) == "cloudformation" {
+		_, err = s.json()
+	}
+	if err != nil {
+		s.fail(err)
+	}
+	return s.Problems
+}

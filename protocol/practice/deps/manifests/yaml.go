@@ -67,25 +67,6 @@ func (s *source) yamlDocuments() ([]*node, error) {
 	return docs, err
 }
 
-// Malformed checks the syntax of a YAML or JSON template. Read tells these by
-// their content, and so passes over one that is damaged beyond recognition.
-func Malformed(files Files, name string) []Problem {
-	s := &source{reading: &reading{}, path: name}
-	var err error
-	if s.text, err = ReadText(files, name); err == nil && Detector(name) == "yaml" {
-		_, err = s.yamlDocuments()
-		if strings.Contains(s.text, "{{") && strings.Contains(s.text, "apiVersion") {
-			err = nil // a chart's template, which Read has dealt with
-		}
-	} else if err == nil && Detector(name) == "cloudformation" {
-		_, err = s.json()
-	}
-	if err != nil {
-		s.fail(err)
-	}
-	return s.Problems
-}
-
 func readCompose(s *source, root *node) {
 	// The .env file is not read: it is private to a machine, and holds secrets.
 	for _, service := range root.get("services").all() {
