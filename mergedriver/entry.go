@@ -10,9 +10,7 @@ import (
 // Alternative stands between two wordings of a field when both are kept.
 const Alternative = "; or: "
 
-// mergeEntry merges an entry that both sides edited or added. What merges by
-// arithmetic is written into every version first; the rest is then a small
-// document of a title, fields and prose.
+// mergeEntry merges an entry that both sides edited or added.
 func mergeEntry(b trio[*block]) outcome {
 	entries := each(b, func(b *block) *entry.Entry {
 		if b == nil {
@@ -20,6 +18,15 @@ func mergeEntry(b trio[*block]) outcome {
 		}
 		return b.entry
 	})
+	if merged, isPlain := mergePlainEntry(entries); isPlain {
+		return merged
+	}
+	return mergeAnyEntry(entries)
+}
+
+// mergeAnyEntry first writes what merges by arithmetic into every version. The
+// rest is then a small document of a title, fields and prose.
+func mergeAnyEntry(entries trio[*entry.Entry]) outcome {
 	entries = mergeVotes(mergeIDs(entries))
 	if entries[base] != nil {
 		if side, agreed := winner(each(entries, func(e *entry.Entry) string { return e.Text })); agreed {
@@ -74,6 +81,11 @@ func shareLineFields(entries trio[*entry.Entry]) trio[*entry.Entry] {
 	return entries
 }
 
+// entryPart returns a block of an entry, without its text. The marker is a field's label.
+func entryPart(e *entry.Entry, kind blockKind, name string, marker int) block {
+	return block{token: token{kind: kind, key: "\x00" + name, named: true}, marker: marker, entry: e}
+}
+
 func entryDocument(e *entry.Entry) document {
 	var d document
 	if e == nil {
@@ -83,20 +95,17 @@ func entryDocument(e *entry.Entry) document {
 		start, end int
 		block
 	}
-	named := func(kind blockKind, key string, marker int) block {
-		return block{token: token{kind: kind, key: "\x00" + key, named: true}, marker: marker, entry: e}
-	}
 	var parts []part
 	for _, f := range e.Fields() {
-		parts = append(parts, part{f.Start, f.End, named(field, f.Name, f.ValueStart-f.Start)})
+		parts = append(parts, part{f.Start, f.End, entryPart(e, field, f.Name, f.ValueStart-f.Start)})
 	}
 	for _, note := range e.Annotations() {
-		parts = append(parts, part{note.Start, note.End, named(annotation, "<!--"+note.Key, 0)})
+		parts = append(parts, part{note.Start, note.End, entryPart(e, annotation, "<!--"+note.Key, 0)})
 	}
 	slices.SortStableFunc(parts, func(a, b part) int { return a.start - b.start })
 
 	done := e.TitleEnd()
-	first := named(title, "", 0)
+	first := entryPart(e, title, "", 0)
 	first.text = e.Text[:done]
 	d.add(first)
 	for _, p := range parts {

@@ -27,60 +27,75 @@ func countTokens(tokens []string) tally {
 	return t
 }
 
+// votes is what a version of an entry says of its use.
+type votes struct {
+	entry.Status
+	tokens   []string // sorted, with any other word that was typed among them
+	missing  bool     // the version has no such entry
+	unstated bool     // it has no Status line that can be read
+}
+
+// byHand returns the votes that left no token.
+func (v votes) byHand() tally { return tally{v.Helpful, v.Harmful}.minus(countTokens(v.tokens)) }
+
 // mergeVotes writes the merged status and tokens into every version. A state
 // that the sides changed differently stays as each has it, and so conflicts.
 func mergeVotes(entries trio[*entry.Entry]) trio[*entry.Entry] {
-	status := trio[entry.Status]{{State: entry.Active}}
-	var tokens trio[[]string] // with any other word that was typed among them
-	var byHand trio[tally]    // the votes that left no token
-	for version, e := range entries {
-		if e != nil {
-			status[version], tokens[version] = e.Status(), e.Annotation(entry.VotesKey)
-			byHand[version] = tally{status[version].Helpful, status[version].Harmful}.minus(countTokens(tokens[version]))
+	all := each(entries, func(e *entry.Entry) votes {
+		blank := entry.Status{State: entry.Active}
+		if e == nil {
+			return votes{Status: blank, missing: true}
 		}
-	}
+		status := e.Status()
+		return votes{Status: status, tokens: e.Annotation(entry.VotesKey), unstated: status == blank && e.Value("status") == ""}
+	})
+	merged, states := countVotes(all), mergeStates(each(all, func(v votes) state { return state{v.State, v.Detail} }))
+	return edit(entries, func(version int, e *entry.Entry) *entry.Entry {
+		if merged.State, merged.Detail = states[version].name, states[version].detail; merged.Status != all[version].Status {
+			e = e.WithStatus(merged.Status)
+		}
+		return e.WithAnnotation(entry.VotesKey, merged.tokens)
+	})
+}
+
+// countVotes merges the counts, the tokens and the day of the last confirmation.
+func countVotes(all trio[votes]) votes {
+	byHand := each(all, votes.byHand)
 	for _, side := range sides {
-		if status[side] == (entry.Status{State: entry.Active}) && entries[side].Value("status") == "" {
-			byHand[side] = byHand[base] // a Status line that is gone, or unreadable, takes no vote back
+		if all[side].unstated {
+			byHand[side] = byHand[base] // a Status line that is gone takes no vote back
 		}
 	}
-	united := uniteTokens(tokens)
-	counts := countTokens(united)
+	merged := votes{tokens: uniteTokens(all[base].tokens, all[ours].tokens, all[theirs].tokens)}
+	counts := countTokens(merged.tokens)
 	switch {
-	case entries[base] == nil:
+	case all[base].missing:
 		// One entry that arrived by two routes: both counts include its past.
 		counts = counts.plus(tally{max(byHand[ours].helpful, byHand[theirs].helpful), max(byHand[ours].harmful, byHand[theirs].harmful)})
-	case status[ours] == status[theirs] && byHand[ours] == byHand[theirs]:
+	case all[ours].Status == all[theirs].Status && byHand[ours] == byHand[theirs]:
 		counts = counts.plus(byHand[ours])
 	default:
 		counts = counts.plus(byHand[ours]).plus(byHand[theirs]).minus(byHand[base])
 	}
-	confirmed := each(status, func(s entry.Status) string { return s.LastConfirmed })
-	day := max(confirmed[ours], confirmed[theirs])
+	merged.Helpful, merged.Harmful = max(0, counts.helpful), max(0, counts.harmful)
+	confirmed := trio[string]{all[base].LastConfirmed, all[ours].LastConfirmed, all[theirs].LastConfirmed}
+	merged.LastConfirmed = max(confirmed[ours], confirmed[theirs])
 	if side, agreed := winner(confirmed); agreed {
-		day = confirmed[side]
+		merged.LastConfirmed = confirmed[side]
 	}
-	states := mergeStates(status)
-	return edit(entries, func(version int, e *entry.Entry) *entry.Entry {
-		merged := entry.Status{
-			State: states[version].name, Detail: states[version].detail,
-			Helpful: max(0, counts.helpful), Harmful: max(0, counts.harmful), LastConfirmed: day,
-		}
-		if merged != status[version] {
-			e = e.WithStatus(merged)
-		}
-		return e.WithAnnotation(entry.VotesKey, united)
-	})
+	return merged
 }
 
-func uniteTokens(tokens trio[[]string]) []string {
-	has := func(version int, token string) bool {
-		_, found := slices.BinarySearch(tokens[version], token)
+// uniteTokens takes sorted lists, and returns one.
+func uniteTokens(was, a, b []string) []string {
+	has := func(tokens []string, token string) bool {
+		_, found := slices.BinarySearch(tokens, token)
 		return found
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(tokens[ours], tokens[theirs]))))
-	return slices.DeleteFunc(all, func(token string) bool {
-		return has(base, token) && !(has(ours, token) && has(theirs, token))
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(token string) bool {
+		return has(was, token) && !(has(a, token) && has(b, token))
 	})
 }
 
@@ -89,8 +104,7 @@ type state struct {
 	detail string
 }
 
-func mergeStates(status trio[entry.Status]) trio[state] {
-	states := each(status, func(s entry.Status) state { return state{s.State, s.Detail} })
+func mergeStates(states trio[state]) trio[state] {
 	side, agreed := winner(states)
 	merged := states[side]
 	if !agreed {

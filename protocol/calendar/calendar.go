@@ -19,7 +19,7 @@ const minuteLayout = "2006-01-02T15:04"
 // that has one meaning and refuses the others, such as 03/04/2026.
 func Parse(text string) (time.Time, error) {
 	text = strings.TrimSpace(text)
-	if t, err := time.Parse(time.DateOnly, text); err == nil {
+	if t, ok := parseStandard(text); ok {
 		return t, nil
 	}
 	for _, layout := range [...]string{
@@ -35,6 +35,18 @@ func Parse(text string) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%q does not say which is the day and which the month; write it as YYYY-MM-DD", text)
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", text)
+}
+
+// parseStandard reads YYYY-MM-DD, as nearly every date is written, in a fraction
+// of the time that time.Parse takes.
+func parseStandard(text string) (time.Time, bool) {
+	if len(text) != len(time.DateOnly) || text[4] != '-' || text[7] != '-' || !isDigits(text[:4]) || !isDigits(text[5:7]) || !isDigits(text[8:]) {
+		return time.Time{}, false
+	}
+	pair := func(at int) int { return 10*int(text[at]-'0') + int(text[at+1]-'0') }
+	month, day := pair(5), pair(8)
+	t := time.Date(100*pair(0)+pair(2), time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return t, month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day)
 }
 
 // Span returns the length of the numeric date, valid or not, that text starts
