@@ -39,7 +39,7 @@ func (r *Repo) LockNamed(ctx context.Context, name string, wait time.Duration) (
 	lock, err := acquire(ctx, r.StatePath("locks", name), wait)
 	if err != nil && !errors.Is(err, ErrLocked) && ctx.Err() == nil {
 		// An agent's sandbox may make the git directory read-only.
-		lock, err = acquire(ctx, filepath.Join(os.TempDir(), "git-evergreen-"+shortHash(r.StatePath(name))+".lock"), wait)
+		lock, err = acquire(ctx, tempLock(r.StatePath(name)), wait)
 	}
 	if err != nil {
 		return nil, err
@@ -52,6 +52,19 @@ func (r *Repo) LockNamed(ctx context.Context, name string, wait time.Duration) (
 		release()
 		_ = lock.Unlock() // the process's end releases it anyway
 	}, nil
+}
+
+// LockPath locks a place that belongs to no clone, and writes nothing there.
+func LockPath(ctx context.Context, path string) (unlock func(), err error) {
+	lock, err := acquire(ctx, tempLock(path), LockWait)
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+func tempLock(path string) string {
+	return filepath.Join(os.TempDir(), "git-evergreen-"+shortHash(path)+".lock")
 }
 
 func acquire(ctx context.Context, path string, wait time.Duration) (*flock.Flock, error) {

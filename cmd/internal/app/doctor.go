@@ -58,6 +58,11 @@ func (a *App) Doctor(ctx context.Context, fix bool) (DoctorResult, error) {
 	if err != nil || !fix {
 		return before, err
 	}
+	unlock, err := a.lockInstalls(ctx)
+	if err != nil {
+		return before, err
+	}
+	defer unlock()
 	var failed []DoctorCheck
 	for _, check := range before.Checks {
 		if check.fix == nil {

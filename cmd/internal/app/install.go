@@ -43,6 +43,11 @@ func (a *App) Install(ctx context.Context, req InstallRequest) (InstallResult, e
 	if err != nil {
 		return result, err
 	}
+	unlock, err := a.lockInstalls(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
 	r, err := a.Repo()
 	if err == nil && (r.Git != nil || !req.Global) {
 		if r, err = a.Clone(); err == nil && !req.NoHooks {
@@ -58,6 +63,12 @@ func (a *App) Install(ctx context.Context, req InstallRequest) (InstallResult, e
 		}
 	}
 	return result, err
+}
+
+// lockInstalls lets one installation run at a time. All of a user's projects share
+// the record of what was installed, and uninstall leaves whatever that has lost.
+func (a *App) lockInstalls(ctx context.Context) (unlock func(), err error) {
+	return repo.LockPath(ctx, a.machine().DataDir())
 }
 
 // WireClone sets up the merge driver, the notes and the git hooks in a clone.
@@ -124,9 +135,13 @@ func (a *App) notOnPath() string {
 // and the agents installed in it. Units and their history stay.
 func (a *App) Uninstall(ctx context.Context, req InstallRequest) (InstallResult, error) {
 	result := newInstallResult(hooks.Report{}, false)
+	unlock, err := a.lockInstalls(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
 	machine := a.machine()
 	var targets []agents.Target
-	var err error
 	if len(req.Agents) > 0 {
 		targets, err = agentTargets(req.Agents, req.Global)
 	} else if targets, err = machine.Installed(); err == nil {

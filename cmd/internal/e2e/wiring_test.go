@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -17,6 +18,25 @@ import (
 //
 //	snapshot FILE DIR...   write every path under the folders, with its content's hash; git's own files are left out
 //	unplug                 take the program off PATH
+func TestAgentsInstalledAtOnceAreAllUninstalled(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.git(".", "init", "-q", "a")
+	var group sync.WaitGroup
+	for _, agent := range []string{"claude", "codex", "cursor", "gemini"} {
+		group.Go(func() {
+			if out, err := s.command("a", program(), "install", "--agent", agent).CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", agent, err, out)
+			}
+		})
+	}
+	group.Wait()
+	s.evergreen("a", "uninstall")
+	if left := s.git("a", "status", "--porcelain", "--ignored"); left != "" {
+		t.Errorf("uninstall left:\n%s", left)
+	}
+}
+
 func TestWiring(t *testing.T) {
 	runScripts(t, "wiring", scriptCommands{"snapshot": cmdSnapshot, "unplug": cmdUnplug})
 }
