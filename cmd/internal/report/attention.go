@@ -82,7 +82,7 @@ func needsOf(c card, index int, argument string) []need {
 		case "consolidate":
 			add(tooManyLessons, c.Anchor, strings.Replace(detail, ">", " lessons; the limit is ", 1), "lint")
 		case unit.FlagTestsOverdue:
-			add(testsOverdue, c.Anchor, "the last run is over two intervals old", "test")
+			add(testsOverdue, c.Anchor, "no run in two intervals", "test")
 		case unit.FlagUntested:
 			add(untested, c.Anchor, "no run covers the present text", "test")
 		}
@@ -91,12 +91,12 @@ func needsOf(c card, index int, argument string) []need {
 		if e.Kind != entry.Learning || e.Archived || e.ID == "" {
 			continue
 		}
-		switch status, anchor := e.Status(), entryAnchor(index, e.ID); {
+		switch status, anchor, title := e.Status(), entryAnchor(index, e.ID), phrase.Clip(e.Title, 60); {
 		case status.State != entry.Active:
 		case status.Harmful > status.Helpful:
-			add(harmfulLesson, anchor, fmt.Sprintf("“%s” helped %d, harmed %d", e.Title, status.Helpful, status.Harmful), "why", string(e.ID))
+			add(harmfulLesson, anchor, fmt.Sprintf("“%s” helped %d, harmed %d", title, status.Helpful, status.Harmful), "why", string(e.ID))
 		case status.Helpful >= unit.PromoteAt:
-			add(readyToPromote, anchor, fmt.Sprintf("“%s” helped %d times", e.Title, status.Helpful), "promote", string(e.ID))
+			add(readyToPromote, anchor, fmt.Sprintf("“%s” helped %d times", title, status.Helpful), "promote", string(e.ID))
 		}
 	}
 	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(a.Concern, b.Concern) })

@@ -114,7 +114,7 @@ type run struct {
 func testsOf(u app.SurveyedUnit) testChart {
 	runs := runsOf(u)
 	if len(runs) == 0 && !u.Tests.LastRun.IsZero() {
-		return testChart{Caption: "last run on", Date: calendar.Date(u.Tests.LastRun)}
+		return testChart{Caption: "run on", Date: calendar.Date(u.Tests.LastRun)}
 	}
 	if len(runs) == 0 {
 		return testChart{}
