@@ -29,6 +29,7 @@ type Scheduled struct {
 	VerifyAtUse  bool            `json:"verify_at_use"`
 	Policy       schedule.Policy `json:"policy"`
 	MovedFrom    schedule.Tier   `json:"moved_from,omitempty"`
+	Failed       bool            `json:"failed,omitempty"` // the refresh could not be done
 }
 
 // Checked records a check, schedules the next, and clears what made the unit due.
@@ -70,7 +71,10 @@ func (a *App) Checked(ctx context.Context, req CheckedRequest) (Scheduled, error
 			err = a.markChecked(ctx, found, u)
 		}
 		s := u.Schedule
-		result = Scheduled{u.Name, s.Tier, unit.OrNull(s.Interval), unit.OrNull(s.Format(s.NextDue)), s.VerifyAtUse, policy, ""}
+		result = Scheduled{
+			Unit: u.Name, Tier: s.Tier, IntervalDays: unit.OrNull(s.Interval), NextDue: unit.OrNull(s.Format(s.NextDue)),
+			VerifyAtUse: s.VerifyAtUse, Policy: policy, Failed: req.Failed,
+		}
 		if s.Tier != before {
 			result.MovedFrom = before
 		}

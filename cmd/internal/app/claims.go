@@ -93,7 +93,11 @@ func (a *App) selectClaims(u *unit.Unit, which string) ([]int, error) {
 	if which == "due" {
 		return u.DueClaims(a.Now()), nil
 	}
-	if n, err := strconv.Atoi(which); err == nil && n >= 1 && n <= len(u.Claims) {
+	if n, err := strconv.Atoi(which); err == nil {
+		// As words, a mistyped number would stamp any claim that holds its digits.
+		if n < 1 || n > len(u.Claims) {
+			return nil, unit.Inputf("%s has no claim number %d; 'git evergreen claims %s' lists them", u.Name, n, u.Name)
+		}
 		return []int{n - 1}, nil
 	}
 	if i := slices.IndexFunc(u.Claims, func(c unit.Claim) bool { return strings.EqualFold(c.Text, which) }); i >= 0 {

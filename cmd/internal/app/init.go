@@ -93,6 +93,10 @@ func (a *App) specOf(req InitRequest) (spec unit.Spec, err error) {
 		if spec.LastChecked, err = calendar.Parse(req.LastChecked); err != nil {
 			return spec, unit.Inputf("--last-checked: %v", err)
 		}
+		// A day's leeway is for time zones.
+		if calendar.DaysBetween(calendar.Wall(a.Now()), spec.LastChecked) > 1 {
+			return spec, unit.Inputf("--last-checked: %s has not come yet", calendar.Date(spec.LastChecked))
+		}
 	}
 	for _, glob := range req.Watch {
 		if _, err := watch.CleanGlob(glob); err != nil {
@@ -137,7 +141,12 @@ func (a *App) initPlace(req InitRequest, spec *unit.Spec) (*repo.Repo, string, e
 }
 
 func (a *App) initUnit(ctx context.Context, r *repo.Repo, folder string, spec unit.Spec, result *InitResult) error {
-	if u, err := r.UnitAt(folder); err == nil && spec.Contradicts(u.Unit) {
+	switch u, err := r.UnitAt(folder); {
+	case err != nil:
+	case spec.Main != "" && len(u.Problems) == 0 && !strings.EqualFold(path.Clean(filepath.ToSlash(spec.Main)), u.Main):
+		return unit.Inputf("%s is the unit %s already, with the main file %s. A folder holds one unit, so move %s to a folder of its own",
+			folder, u.Name, u.Main, spec.Main)
+	case spec.Contradicts(u.Unit):
 		a.Notef("note: %s is a unit already, and keeps its name, kind, topic and schedule; to change them, edit %s", u.Name, path.Join(folder, unit.StateFile))
 	}
 	written, err := unit.Create(r.FilesAt(folder), folder, spec, a.Moment())

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -223,19 +224,24 @@ func (t trail) changesBehind(line WhyLine, origin repo.Origin) ([]Placed, string
 	sharesCitation := func(e Placed) bool {
 		return slices.ContainsFunc(entry.Citations(line.Text), func(onLine entry.Citation) bool { return cites(e, onLine.Unit, onLine.ID) })
 	}
+	const withLine = "written with the line"
 	for _, tie := range []struct {
 		link  string
 		holds func(Placed) bool
+		loose bool // it singles out none of several, as when a whole unit was imported at once
 	}{
-		{"has the reason that the line cites", sharesCitation},
-		{"written with the line", func(e Placed) bool { return together(e) && namesSection(e) }},
-		{"written with the line", func(e Placed) bool { return together(e) && namesFile(e) }},
-		{"names the line's section", namesSection},
-		{"written with the line, for other files", together},
+		{"has the reason that the line cites", sharesCitation, false},
+		{withLine, func(e Placed) bool { return together(e) && namesSection(e) }, false},
+		{withLine, func(e Placed) bool { return together(e) && namesFile(e) }, true},
+		{"names the line's section", namesSection, false},
+		{withLine + ", for other files", together, true},
 	} {
-		if found := slices.DeleteFunc(slices.Clone(t.entries), func(e Placed) bool {
+		found := slices.DeleteFunc(slices.Clone(t.entries), func(e Placed) bool {
 			return e.Kind != entry.Change || e.ID == "" || e.Where != InWorkTree || !tie.holds(e)
-		}); len(found) > 0 {
+		})
+		if len(found) > 1 && tie.loose {
+			return found, fmt.Sprintf("one of %d that came with the line, and may not be about it", len(found))
+		} else if len(found) > 0 {
 			return found, tie.link
 		}
 	}

@@ -53,6 +53,9 @@ func runCheck(c *call, req app.CheckedRequest) error {
 		if s.MovedFrom != "" {
 			tier = fmt.Sprintf("%s (was %s)", s.Tier, s.MovedFrom)
 		}
+		if s.Failed {
+			c.note("This does not count as a check, so the schedule is as it was.")
+		}
 		switch {
 		case s.VerifyAtUse:
 			c.say("%s: tier %s, verified at each use: it changes too often for a calendar", s.Unit, tier)
