@@ -65,8 +65,12 @@ func (a *App) DepsBaseline(ctx context.Context, req DepsBaselineRequest) (res De
 	res.Path, res.Diagnostics = deps.BaselineFile, report.Diagnostics
 	res.Added, res.Dropped = baseline.Accept(report, findings, terms, len(req.IDs) > 0)
 	res.Total = len(baseline.Findings)
+	if req.DryRun {
+		a.Notef(dryRunNote)
+		return res, nil
+	}
 	data, err := baseline.Bytes()
-	if err != nil || req.DryRun || res.Added+res.Dropped+len(req.IDs) == 0 {
+	if err != nil || res.Added+res.Dropped+len(req.IDs) == 0 {
 		return res, err
 	}
 	return res, unit.WriteAtomic(r.Abs(deps.BaselineFile), data)

@@ -110,6 +110,7 @@ func (a *App) storeCatalogs(ctx context.Context, all []*rules.Imported, replace,
 		encoded[name], res.Files = data, append(res.Files, deps.RuleFile{Path: name, Count: count})
 	}
 	if dryRun {
+		a.Notef(dryRunNote)
 		return res, nil
 	}
 	for name, data := range encoded {

@@ -135,9 +135,20 @@ func (a *App) suiteToRun(ctx context.Context, req *TestRequest) (*testSubject, e
 	if len(ids) == 0 {
 		return nil, unit.Inputf("the suite of %s has no cases", s.name())
 	}
-	if !slices.ContainsFunc(ids, func(id string) bool { return suite.Matches(id, req.Cases) }) {
-		return nil, unit.Inputf("no case fits %s; the cases are %s", strings.Join(req.Cases, " or "), strings.Join(ids, ", "))
+	unmatched := slices.DeleteFunc(slices.Clone(req.Cases), func(glob string) bool {
+		return slices.ContainsFunc(ids, func(id string) bool { return suite.Matches(id, []string{glob}) })
+	})
+	if len(unmatched) == 0 {
+		return s, nil
 	}
+	problem := fmt.Sprintf("no case fits %s; the cases are %s", strings.Join(unmatched, " or "), strings.Join(ids, ", "))
+	if req.Failing {
+		problem += ". A failure in use needs a case of that id in " + suite.Path
+	}
+	if len(unmatched) == len(req.Cases) {
+		return nil, unit.Inputf("%s", problem)
+	}
+	a.Notef("warning: %s", problem)
 	return s, nil
 }
 

@@ -37,11 +37,12 @@ func (a *App) TestPlan(ctx context.Context, req TestRequest) (TestPlanResult, er
 		return TestPlanResult{}, err
 	}
 	code := s.Code()
+	plan, malformed := s.Select(req.Cases, vars, !req.NoJudge)
 	res := TestPlanResult{
-		Unit: s.name(), Cases: []PlannedCase{}, Malformed: list(s.Suite.Malformed), Code: list(code.Lines),
+		Unit: s.name(), Cases: []PlannedCase{}, Malformed: list(malformed), Code: list(code.Lines),
 		Approved: len(code.Lines) == 0 || s.repo.Approved("suite", string(code.Content)),
 	}
-	for _, p := range s.Plan(req.Cases, vars) {
+	for _, p := range plan {
 		c := PlannedCase{ID: p.ID, Kind: p.Kind, Judged: !p.Checked(), Problem: p.Problem}
 		if p.Problem == "" {
 			c.Runs = evals.SuiteOptions{Runs: req.Runs}.RunsOf(p)

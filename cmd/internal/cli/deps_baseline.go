@@ -26,14 +26,7 @@ func depsBaselineVerb() verb {
 			return c.report(res, func() {
 				c.noteDiagnostics(res.Diagnostics)
 				c.say("%s: %d added, %d dropped, %d in all.", res.Path, res.Added, res.Dropped, res.Total)
-				c.noteNothingWritten()
 			})
 		},
-	}
-}
-
-func (c *call) noteNothingWritten() {
-	if c.Bool("dry-run") {
-		c.note("Dry run: nothing was written.")
 	}
 }

@@ -43,7 +43,8 @@ func (c *call) printDepsVerdict(v *deps.Verdict) {
 			rows = append(rows, []string{paintSeverity(m.Severity), m.Title, string(m.Deadline), m.AffectedVersions})
 			continue
 		}
-		c.say("\n%s  %s\n%s", paintSeverity(m.Severity), visible.Line(m.Title), visible.Line(m.Summary))
+		c.say("")
+		c.printDepsHeading(m.Severity, m.Title, m.Summary)
 		c.printDepsFacts([][2]string{{"Deadline", string(m.Deadline)}, {"Replacement", m.Replacement}}, m.Sources)
 	}
 	c.table(nil, rows)

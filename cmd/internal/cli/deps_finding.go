@@ -68,7 +68,7 @@ func depsVerifyVerb() verb {
 }
 
 func (c *call) printDepsFinding(f *deps.Finding) {
-	c.say("%s  %s\n%s", paintSeverity(f.Severity), visible.Line(f.Title), visible.Line(f.Summary))
+	c.printDepsHeading(f.Severity, f.Title, f.Summary)
 	c.printDepsFacts([][2]string{
 		{"Where", findingPlace(f)}, {"Dependency", f.PURL}, {"Declared", f.Declared}, {"Version", f.Version}, {"Confidence", f.Confidence},
 		{"Deadline", string(f.Deadline)}, {"Replacement", f.Replacement}, {"Advisories", strings.Join(f.AdvisoryIDs, ", ")},
@@ -78,6 +78,13 @@ func (c *call) printDepsFinding(f *deps.Finding) {
 	}
 	for _, u := range f.Usages {
 		c.say("  %s:%d  %s", visible.Line(u.Location.Path), u.Location.Line, visible.Line(u.Excerpt))
+	}
+}
+
+// printDepsHeading leaves out the summary of a rule that has none but its title.
+func (c *call) printDepsHeading(severity rules.Severity, title, summary string) {
+	if c.say("%s  %s", paintSeverity(severity), visible.Line(title)); summary != title {
+		c.say("%s", visible.Line(summary))
 	}
 }
 

@@ -54,5 +54,4 @@ func (c *call) printDepsImport(res app.DepsImportResult) {
 	if len(res.Skipped) > 0 {
 		c.note("No rule came from %s: withdrawn, for an ecosystem that is not scanned, or without versions.", visible.Line(strings.Join(res.Skipped, ", ")))
 	}
-	c.noteNothingWritten()
 }

@@ -63,7 +63,7 @@ func (s Store) Samples() ([]Sample, error) {
 }
 
 // ErrNoSamples means that no judge has read a run yet.
-var ErrNoSamples = errors.New("no judge has read a run of this skill in this clone; run 'git evergreen test --judge' first")
+var ErrNoSamples = errors.New("no judge has read a run of this skill in this clone; give a case a \"reference\" or \"expectations\" in words, then run 'git evergreen test --judge'")
 
 // Sheet is the file that a user labels. It does not show the judge's verdicts.
 type Sheet struct {

@@ -37,19 +37,28 @@ type SuiteOptions struct {
 	NoRetry bool
 }
 
+// Select returns the cases that a run of the suite takes up, and the malformed
+// ones among those asked for. judged says whether there is a judge.
+func (s *Subject) Select(globs []string, vars suite.Vars, judged bool) (plan []*Planned, malformed []suite.Finding) {
+	plan = s.Plan(globs, vars)
+	for _, p := range plan {
+		if p.Problem == "" && !p.Checked() && !judged {
+			p.Problem = "only a judge can grade it, and --no-judge is set"
+		}
+	}
+	return plan, slices.DeleteFunc(slices.Clone(s.Suite.Malformed), func(bad suite.Finding) bool { return !suite.Matches(bad.Case, globs) })
+}
+
 // RunsOf says how many runs a case starts with.
 func (o SuiteOptions) RunsOf(p *Planned) int { return cmp.Or(o.Runs, p.Runs, DefaultRuns) }
 
 // RunSuite runs the chosen cases with the skill, and lists every one of them,
 // the malformed ones last.
 func (e *Engine) RunSuite(ctx context.Context, opt SuiteOptions) ([]*CaseResult, error) {
-	plan := e.Subject.Plan(opt.Cases, e.Vars)
+	plan, malformed := e.Subject.Select(opt.Cases, e.Vars, e.Judge != nil)
 	var results []*CaseResult
 	of := map[*Planned]*CaseResult{}
 	for _, p := range plan {
-		if p.Problem == "" && !p.Checked() && e.Judge == nil {
-			p.Problem = "only a judge can grade it, and --no-judge is set"
-		}
 		of[p] = &CaseResult{ID: p.ID, Kind: p.Kind, Holdout: p.Holdout, Hash: p.Hash, wanted: opt.RunsOf(p)}
 		results = append(results, of[p])
 	}
@@ -75,10 +84,8 @@ func (e *Engine) RunSuite(ctx context.Context, opt SuiteOptions) ([]*CaseResult,
 	for _, p := range plan {
 		of[p].settle(p, opt.NoRetry, e.Stopped())
 	}
-	for _, bad := range e.Subject.Suite.Malformed {
-		if suite.Matches(bad.Case, opt.Cases) {
-			results = append(results, &CaseResult{ID: bad.Case, Result: Malformed, Why: bad.Error()})
-		}
+	for _, bad := range malformed {
+		results = append(results, &CaseResult{ID: bad.Case, Result: Malformed, Why: bad.Error()})
 	}
 	return results, nil
 }

@@ -39,13 +39,17 @@ func (st Store) Latest() (*State, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return st.Load(strings.TrimSpace(string(id)))
+	latest := strings.TrimSpace(string(id))
+	if !st.Has(latest) {
+		return nil, unit.Inputf("%s names the shift %q, whose state is gone; remove that file", st.Path("", "latest"), latest)
+	}
+	return st.Load(latest)
 }
 
 // Load reads one shift.
 func (st Store) Load(id string) (*State, error) {
 	if !filepath.IsLocal(id) || !st.Has(id) {
-		return nil, unit.Inputf("%s holds no shift %q; if its file 'latest' names that one, remove the file", st, id)
+		return nil, unit.Inputf("there is no shift %q; each folder in %s is named for one", id, st)
 	}
 	path := st.Path(id, "state.json")
 	data, err := os.ReadFile(path)
