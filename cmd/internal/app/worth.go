@@ -170,6 +170,11 @@ func (a *App) worthSubjects(ctx context.Context, name string) (subjects []*testS
 	if u := a.unitAround(); len(dirs) == 0 && name == "." && u != nil {
 		dirs = worth.FindSubjects(u.Dir)
 	}
+	if len(dirs) == 0 && name != "." { // a folder of code may have a skill's name
+		if subjects, only, err := a.worthSubjectsNamed(ctx, name); err == nil {
+			return subjects, only, nil
+		}
+	}
 	for _, dir := range dirs {
 		s, err := a.subjectAt(dir)
 		if err != nil {
