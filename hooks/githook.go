@@ -92,6 +92,10 @@ func (c GitCall) afterwards(ctx context.Context, h GitHandlers) (string, error) 
 		if arg != "rebase" {
 			return "", nil
 		}
+	case PostApplypatch:
+		if !c.lastPatch() {
+			return "", nil
+		}
 	case PostMerge:
 		if arg == "1" { // a squash, which has no commit yet
 			m.squash = true
@@ -130,6 +134,16 @@ func (c GitCall) afterwards(ctx context.Context, h GitHandlers) (string, error) 
 	}
 	m.write(c.Git)
 	return text, err
+}
+
+// lastPatch reports whether "git am" has committed the last of its patches. A
+// rebase by patches is left to post-rewrite.
+func (c GitCall) lastPatch() bool {
+	number := func(name string) string {
+		data, _ := os.ReadFile(filepath.Join(c.Git.GitDir, "rebase-apply", name))
+		return string(data)
+	}
+	return c.exists("rebase-apply/applying") && number("next") == number("last")
 }
 
 // tookInWork reports whether a commit with this reflog action came from a merge.

@@ -15,15 +15,18 @@ import (
 
 // The git hooks that we install.
 const (
-	PreCommit   = "pre-commit"
-	PostCommit  = "post-commit"
-	PostMerge   = "post-merge"
-	PostRewrite = "post-rewrite"
-	PrePush     = "pre-push"
+	PreCommit      = "pre-commit"
+	PostCommit     = "post-commit"
+	PostMerge      = "post-merge"
+	PostRewrite    = "post-rewrite"
+	PostApplypatch = "post-applypatch"
+	PrePush        = "pre-push"
 )
 
 // GitHooks lists the git hooks that we install.
-func GitHooks() []string { return []string{PreCommit, PostCommit, PostMerge, PostRewrite, PrePush} }
+func GitHooks() []string {
+	return []string{PreCommit, PostCommit, PostMerge, PostRewrite, PostApplypatch, PrePush}
+}
 
 const (
 	shebang = "#!/bin/sh"
