@@ -16,7 +16,7 @@ const (
 
 func section() string {
 	return sectionBegin + " ('git evergreen export' rewrites these lines; put your own outside) -->\n" +
-		templates.AgentsSection() + sectionEnd + "\n"
+		templates.AgentsSection + sectionEnd + "\n"
 }
 
 // withSection puts section in place of the one that text has, or at the end.
