@@ -10,7 +10,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 )
 
-const conventions = `A unit is named by its folder or its name, here or in a registered repository. Left out, it is the unit around the current folder, or the only one. Flags may come before or after arguments. A text flag given as - reads stdin.
+const conventions = `A unit is named by its folder or its name, here or in a registered repository. Left out, it is the unit around the current folder, or the only one. Flags may come before or after arguments. A text flag given as - reads stdin. The word after a flag is its value, unless it is --dry-run; for that text, write --title=--dry-run.
 
 Results go to stdout and messages to stderr. The exit code is 0 when done; 1 for problems found, a conflict or a refusal; 2 for wrong usage or unreadable input. Colour, progress and prompts appear only on a terminal, and NO_COLOR turns colour off. EVERGREEN_NOW, a date or an RFC 3339 time, replaces the clock.`
 
