@@ -137,7 +137,11 @@ func alignExactly[T comparable](from, to []T, at []int, offset int) {
 }
 
 // increasing returns at with only its longest increasing subsequence left.
+// If that is all of it, as it is unless something moved, it returns at itself.
 func increasing(at []int) []int {
+	if isIncreasing(at) {
+		return at
+	}
 	var tails []int
 	previous := allAbsent(len(at))
 	for i, value := range at {
@@ -163,6 +167,17 @@ func increasing(at []int) []int {
 		}
 	}
 	return kept
+}
+
+func isIncreasing(at []int) bool {
+	last := absent
+	for _, value := range at {
+		if value != absent && value <= last {
+			return false
+		}
+		last = max(last, value)
+	}
+	return true
 }
 
 // chunks cuts three sequences at the items that all of them have. Each such

@@ -1,6 +1,7 @@
 package mergedriver
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,41 +17,49 @@ type claim struct {
 // identify gives different keys to different entries that share an ID, and one
 // key to an entry that has another ID in some version. It returns those IDs.
 func identify(docs *trio[document]) map[entry.ID]bool {
-	first := make(map[entry.ID]claim, len(docs[base].blocks))
-	seen := make(map[*block]int, len(docs[base].blocks))
-	contested := map[entry.ID]bool{}
-	var all []claim
-	for version := range docs {
-		for i := range docs[version].blocks {
-			b := &docs[version].blocks[i]
-			if b.entry == nil || b.entry.ID == "" {
-				continue
-			}
-			all = append(all, claim{version, b})
-			earlier, taken := first[b.entry.ID]
-			if !taken {
-				earlier = claim{version, b}
-				first[b.entry.ID] = earlier
-			} else if earlier.entry.Title != b.entry.Title || seen[earlier.block] == version {
-				contested[b.entry.ID] = true
-			}
-			seen[earlier.block] = version
-			if !taken {
-				for _, former := range b.entry.FormerIDs() {
-					contested[former], contested[b.entry.ID] = true, true
-				}
-			}
-		}
-	}
+	contested := contestedIDs(docs)
 	if len(contested) == 0 {
 		return nil
 	}
 	people := map[entry.ID][]*identity{}
-	for _, c := range slices.DeleteFunc(all, func(c claim) bool { return !contested[c.entry.ID] }) {
-		recognise(people, c)
+	for c := range claims(docs) {
+		if contested[c.entry.ID] {
+			recognise(people, c)
+		}
 	}
 	for _, candidates := range people {
 		adoptRetitled(candidates)
+	}
+	return contested
+}
+
+func claims(docs *trio[document]) iter.Seq[claim] {
+	return func(yield func(claim) bool) {
+		for version, d := range docs {
+			for i := range d.blocks {
+				if b := &d.blocks[i]; b.entry != nil && b.entry.ID != "" && !yield(claim{version, b}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// contestedIDs returns the IDs that have two titles, stand twice in a version,
+// or took part in a renumbering.
+func contestedIDs(docs *trio[document]) map[entry.ID]bool {
+	last := make(map[entry.ID]claim, len(docs[base].blocks))
+	contested := map[entry.ID]bool{}
+	for c := range claims(docs) {
+		id := c.entry.ID
+		if earlier, taken := last[id]; !taken {
+			for _, former := range c.entry.FormerIDs() {
+				contested[former], contested[id] = true, true
+			}
+		} else if earlier.entry.Title != c.entry.Title || earlier.version == c.version {
+			contested[id] = true
+		}
+		last[id] = c
 	}
 	return contested
 }

@@ -144,7 +144,15 @@ func span(from, to int) []int {
 }
 
 func (m *matcher) unmatched(side int) gap {
-	return m.stillOpen(side, gap{span(0, len(m.at[side])), span(0, len(m.of[side]))})
+	open := func(partners []int) (indexes []int) {
+		for i, partner := range partners {
+			if partner == absent {
+				indexes = append(indexes, i)
+			}
+		}
+		return indexes
+	}
+	return gap{open(m.at[side]), open(m.of[side])}
 }
 
 func (m *matcher) stillOpen(side int, g gap) gap {

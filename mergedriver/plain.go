@@ -12,11 +12,19 @@ import (
 // nothing to match or to order, and no version need be rewritten. The result
 // is that of the general way, in a fraction of the time.
 
-// plainEntry is an entry that has nothing but those parts.
+// plainEntry is an entry that has nothing but those parts. It holds no slice of
+// its parts, so that it can stay on the stack.
 type plainEntry struct {
 	*entry.Entry
-	fields []entry.Field
+	parts  [12]plainPart // the title, then the fields
+	count  int
+	status int      // which part that is; 0 for none
 	tokens []string // sorted
+}
+
+type plainPart struct {
+	name, text string
+	label      int // the length of what stands before the value
 }
 
 const (
@@ -26,17 +34,9 @@ const (
 
 // mergePlainEntry reports false for versions that need the general way.
 func mergePlainEntry(entries trio[*entry.Entry]) (outcome, bool) {
-	if entries[base] == nil {
-		return outcome{}, false
-	}
-	plain := trio[plainEntry]{
-		{Entry: entries[base], fields: entries[base].Fields()},
-		{Entry: entries[ours], fields: entries[ours].Fields()},
-		{Entry: entries[theirs], fields: entries[theirs].Fields()},
-	}
-	for version := range plain {
-		var ok bool
-		if plain[version].tokens, ok = plain[version].check(&plain[base]); !ok {
+	var plain trio[plainEntry]
+	for version, e := range entries {
+		if e == nil || !plain[version].read(e) || !plain[version].hasShapeOf(&plain[base]) {
 			return outcome{}, false
 		}
 	}
@@ -44,101 +44,108 @@ func mergePlainEntry(entries trio[*entry.Entry]) (outcome, bool) {
 	if !ok {
 		return outcome{}, false
 	}
-	parts := make([]outcome, 0, 12)
-	parts = append(parts, mergePlainPart(entries, title, "", func(version int) (start, valueStart, end int) {
-		return 0, 0, plain[version].fields[0].Start
-	}))
-	for i, f := range plain[base].fields {
+	var parts [len(plain[base].parts) + 1]outcome
+	count := plain[base].count
+	for i := range count {
+		if i > 0 && i == plain[base].status {
+			parts[i] = settled(statusLine)
+		} else {
+			parts[i] = mergePlainPart(&plain, i)
+		}
+	}
+	parts[count] = settled(tokensLine)
+	return join(parts[:count+1]...), true
+}
+
+// read reports whether e is plain.
+func (p *plainEntry) read(e *entry.Entry) bool {
+	fields := e.Fields()
+	if e.Level == 0 || len(fields) == 0 || len(fields) >= len(p.parts) {
+		return false
+	}
+	done := strings.IndexByte(e.Text, '\n') + 1
+	p.Entry, p.parts[0].text, p.count = e, e.Text[:done], 1+len(fields)
+	for i := range fields {
+		f := &fields[i]
+		if f.Start != done || (f.Name == "status" && p.status > 0) {
+			return false
+		}
 		if f.Name == "status" {
-			parts = append(parts, settled(statusLine))
-			continue
+			p.status = 1 + i
 		}
-		parts = append(parts, mergePlainPart(entries, field, f.Name, func(version int) (start, valueStart, end int) {
-			f := &plain[version].fields[i]
-			return f.Start, f.ValueStart, f.End
-		}))
+		p.parts[1+i], done = plainPart{f.Name, e.Text[f.Start:f.End], f.ValueStart - f.Start}, f.End
 	}
-	return join(append(parts, settled(tokensLine))...), true
+	if done == len(e.Text) {
+		return true
+	}
+	p.tokens = readPlainTokens(e.Text[done:])
+	return p.tokens != nil && p.status > 0
 }
 
-// check returns the entry's tokens, and whether it is plain and has the ID and fields of was.
-func (p *plainEntry) check(was *plainEntry) (tokens []string, ok bool) {
-	if p.Level == 0 || p.ID != was.ID || len(p.fields) == 0 || len(p.fields) != len(was.fields) {
-		return nil, false
-	}
-	done := strings.IndexByte(p.Text, '\n') + 1
-	for i, f := range p.fields {
-		if f.Start != done || f.Name != was.fields[i].Name {
-			return nil, false
-		}
-		done = f.End
-	}
-	if done == len(p.Text) {
-		return nil, true
-	}
-	words, opened := strings.CutPrefix(p.Text[done:], tokensOpen)
+// readPlainTokens returns nil unless text is one line of tokens, as the program writes it.
+func readPlainTokens(text string) []string {
+	words, opened := strings.CutPrefix(text, tokensOpen)
 	words, shut := strings.CutSuffix(words, tokensShut)
-	tokens = strings.Split(words, " ")
+	if !opened || !shut {
+		return nil
+	}
+	isOdd := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	tokens := strings.Split(words, " ")
 	for i, token := range tokens {
-		if len(token) < 2 || strings.ContainsFunc(token[1:], isNotTokenRune) || (token[0] != '+' && token[0] != '-') || (i > 0 && token <= tokens[i-1]) {
-			return nil, false
+		if len(token) < 2 || (token[0] != '+' && token[0] != '-') || strings.ContainsFunc(token[1:], isOdd) || (i > 0 && token <= tokens[i-1]) {
+			return nil
 		}
 	}
-	return tokens, opened && shut
+	return tokens
 }
 
-func isNotTokenRune(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+func (p *plainEntry) hasShapeOf(was *plainEntry) bool {
+	return p.ID == was.ID && slices.EqualFunc(p.parts[:p.count], was.parts[:was.count], func(a, b plainPart) bool { return a.name == b.name })
+}
 
 // mergePlainVotes returns the merged lines of status and tokens. It reports false
-// unless each version has one Status line, in the standard form and the same state.
+// unless every Status line has the standard form, and the same state.
 func mergePlainVotes(plain *trio[plainEntry]) (statusLine, tokensLine string, ok bool) {
-	isStatus := func(f entry.Field) bool { return f.Name == "status" }
-	at := slices.IndexFunc(plain[base].fields, isStatus)
-	if at < 0 {
-		return "", "", plain[base].tokens == nil && plain[ours].tokens == nil && plain[theirs].tokens == nil
+	if plain[base].status == 0 {
+		return "", "", true
 	}
-	if slices.ContainsFunc(plain[base].fields[at+1:], isStatus) {
-		return "", "", false
-	}
-	var votes trio[votes]
-	var lines trio[string]
+	var all trio[votes]
+	var status entry.Status
 	for version := range plain {
 		p := &plain[version]
-		lines[version] = p.Text[p.fields[at].Start:p.fields[at].End]
-		status := votes[max(version-1, base)].Status
-		if version == base || lines[version] != lines[version-1] {
-			if status = p.Status(); lines[version] != statusLabel+status.String()+"\n" {
+		if line := p.parts[p.status].text; line != statusLine { // else it was read just now
+			if status, statusLine = p.Status(), line; line != statusLabel+status.String()+"\n" {
 				return "", "", false
 			}
 		}
-		votes[version].Status, votes[version].tokens = status, p.tokens
-		if status.State != votes[base].State || status.Detail != votes[base].Detail {
+		if all[version] = (votes{Status: status, tokens: p.tokens}); status.State != all[base].State || status.Detail != all[base].Detail {
 			return "", "", false
 		}
 	}
-	merged := countVotes(votes)
-	merged.State, merged.Detail = votes[base].State, votes[base].Detail
+	merged := countVotes(all)
+	if merged.State, merged.Detail = status.State, status.Detail; merged.Status != status {
+		statusLine = statusLabel + merged.String() + "\n"
+	}
 	if len(merged.tokens) > 0 {
 		tokensLine = tokensOpen + strings.Join(merged.tokens, " ") + tokensShut
 	}
-	return statusLabel + merged.String() + "\n", tokensLine, true
+	return statusLine, tokensLine, true
 }
 
-// mergePlainPart merges the title or a field, given its offsets in each version.
-func mergePlainPart(entries trio[*entry.Entry], kind blockKind, name string, locate func(version int) (start, valueStart, end int)) outcome {
-	var text trio[string]
-	var label trio[int]
-	for version, e := range entries {
-		start, valueStart, end := locate(version)
-		text[version], label[version] = e.Text[start:end], valueStart-start
-	}
+func mergePlainPart(plain *trio[plainEntry], i int) outcome {
+	text := trio[string]{plain[base].parts[i].text, plain[ours].parts[i].text, plain[theirs].parts[i].text}
 	if side, agreed := winner(text); agreed {
 		return settled(text[side])
 	}
+	kind := field
+	if i == 0 {
+		kind = title
+	}
 	var blocks trio[*block]
-	for version, e := range entries {
-		b := entryPart(e, kind, name, label[version])
-		b.text, blocks[version] = text[version], &b
+	for version := range plain {
+		part := plain[version].parts[i]
+		b := entryPart(plain[version].Entry, kind, part.name, part.label)
+		b.text, blocks[version] = part.text, &b
 	}
 	return mergeBlock(blocks)
 }
