@@ -15,31 +15,54 @@ import (
 // place of a list), and names the line of any that it cannot take.
 func parseTOML(text string) (Config, error) {
 	cfg := Default()
-	var doc map[string]any
-	meta, err := toml.Decode(text, &doc)
+	var top map[string]toml.Primitive
+	meta, err := toml.Decode(text, &top)
 	if err != nil {
-		failure := &Error{File: File, Cause: err.Error()}
-		var syntax toml.ParseError
-		if errors.As(err, &syntax) {
-			failure.Line, failure.Cause = syntax.Position.Line, syntax.Message+"; correct the line"
-		}
-		return Default(), failure
+		return Default(), placed(err, "; correct the line")
+	}
+	tables := map[string]map[string]toml.Primitive{}
+	for name, value := range top {
+		var table map[string]toml.Primitive
+		_ = meta.PrimitiveDecode(value, &table) // what is no table holds no setting
+		tables[name] = table
 	}
 	for _, key := range meta.Keys() {
-		var value any = doc
-		for _, part := range key {
-			table, _ := value.(map[string]any)
-			value = table[part]
-		}
-		if _, isTable := value.(map[string]any); isTable {
-			continue
-		}
 		name := strings.ReplaceAll(strings.ToLower(strings.Join(key, ".")), "-", "_")
-		if err := cfg.set(name, value); err != nil {
-			return Default(), &Error{File, lineOf(text, key[len(key)-1]), name + " " + err.Error()}
+		value, found := top[key[0]]
+		if len(key) > 1 {
+			value, found = tables[key[0]][key[1]]
+		}
+		switch {
+		case meta.Type(key...) == "Hash":
+		case !found || len(key) > 2:
+			cfg.Unknown = append(cfg.Unknown, name)
+		default:
+			if err := meta.PrimitiveDecode(value, &setting{&cfg, name}); err != nil {
+				return Default(), placed(err, "")
+			}
 		}
 	}
 	return cfg, nil
+}
+
+func placed(err error, advice string) *Error {
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return &Error{File, syntax.Position.Line, syntax.Message + advice}
+	}
+	return &Error{File: File, Cause: err.Error()}
+}
+
+// setting takes one key's value from the decoder, which adds the line to its error.
+type setting struct {
+	into *Config
+	key  string
+}
+
+func (s *setting) UnmarshalTOML(value any) error {
+	if err := s.into.set(s.key, value); err != nil {
+		return fmt.Errorf("%s %w", s.key, err)
+	}
+	return nil
 }
 
 func (c *Config) set(key string, value any) (err error) {
@@ -110,14 +133,4 @@ func globs(value any) ([]string, error) {
 		}
 	}
 	return patterns, nil
-}
-
-func lineOf(text, key string) int {
-	for i, line := range strings.Split(text, "\n") {
-		name, _, isSetting := strings.Cut(line, "=")
-		if name = strings.Trim(name, " \t\"'"); isSetting && !strings.HasPrefix(name, "#") && (name == key || strings.HasSuffix(name, "."+key)) {
-			return i + 1
-		}
-	}
-	return 0
 }
