@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-evergreen/git-evergreen/protocol/align"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 )
 
@@ -20,7 +21,7 @@ type hidden []string
 // condense hides the entries that no side touched, but for those next to a change.
 func condense(text trio[string]) (trio[string], hidden) {
 	cut := each(text, splitAtEntries)
-	inOurs, inTheirs := align(cut[base], cut[ours]), align(cut[base], cut[theirs])
+	inOurs, inTheirs := align.Match(cut[base], cut[ours]), align.Match(cut[base], cut[theirs])
 	starts := each(cut, func(parts []string) []int {
 		offsets := make([]int, len(parts)+1)
 		for i, part := range parts {

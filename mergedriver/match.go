@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/git-evergreen/git-evergreen/protocol/align"
 )
 
 // token is what matching knows of a block, a line or a sentence.
@@ -40,7 +42,7 @@ type gap struct{ base, side []int }
 func match(tokens trio[[]token], moves bool) trio[[]int] {
 	m := matcher{tokens: tokens}
 	for _, side := range sides {
-		m.at[side], m.of[side] = allAbsent(len(tokens[base])), allAbsent(len(tokens[side]))
+		m.at[side], m.of[side] = align.AllAbsent(len(tokens[base])), align.AllAbsent(len(tokens[side]))
 		m.matchUnchanged(side)
 		if moves {
 			m.matchMoved(side)
@@ -83,7 +85,7 @@ func match(tokens trio[[]token], moves bool) trio[[]int] {
 			}
 		}
 		if !moves {
-			m.at[side] = increasing(m.at[side])
+			m.at[side] = align.Increasing(m.at[side])
 		}
 	}
 	return m.at
@@ -92,14 +94,14 @@ func match(tokens trio[[]token], moves bool) trio[[]int] {
 func (m *matcher) pair(side, i, j int) { m.at[side][i], m.of[side][j] = j, i }
 
 func (m *matcher) matchUnchanged(side int) {
-	for i, j := range align(m.tokens[base], m.tokens[side]) {
+	for i, j := range align.Match(m.tokens[base], m.tokens[side]) {
 		if j != absent {
 			m.pair(side, i, j)
 		}
 	}
 	// Under a renamed heading the scopes differ, and the keys do not.
 	for _, g := range m.findGaps(side) {
-		for i, j := range align(m.keys(base, g.base), m.keys(side, g.side)) {
+		for i, j := range align.Match(m.keys(base, g.base), m.keys(side, g.side)) {
 			if j != absent {
 				m.pair(side, g.base[i], g.side[j])
 			}
@@ -126,7 +128,7 @@ func (m *matcher) findGaps(side int) []gap {
 		}
 		i, j = endBase+1, endSide+1
 	}
-	for endBase, endSide := range increasing(m.at[side]) {
+	for endBase, endSide := range align.Increasing(m.at[side]) {
 		if endSide != absent {
 			closeAt(endBase, endSide)
 		}
@@ -181,7 +183,7 @@ func (m *matcher) byScope(side int) []gap {
 
 func (m *matcher) matchMoved(side int) {
 	pairEqual := func(g gap, eligible func(token) bool) {
-		for i, j := range pairInOrder(m.keys(base, g.base), m.keys(side, g.side)) {
+		for i, j := range align.InOrder(m.keys(base, g.base), m.keys(side, g.side)) {
 			if j != absent && eligible(m.tokens[base][g.base[i]]) {
 				m.pair(side, g.base[i], g.side[j])
 			}

@@ -1,6 +1,10 @@
 package mergedriver
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/git-evergreen/git-evergreen/protocol/align"
+)
 
 // roster gives the items of three versions of a sequence one set of numbers.
 // The base's items come first, numbered by their index there.
@@ -15,7 +19,7 @@ type roster struct {
 // newRoster numbers the base's items, given where each side has them.
 func newRoster(sizes trio[int], at trio[[]int]) *roster {
 	r := &roster{places: make([]trio[int], sizes[base], sizes[base]+16)}
-	r.lists = trio[[]int]{span(0, sizes[base]), allAbsent(sizes[ours]), allAbsent(sizes[theirs])}
+	r.lists = trio[[]int]{span(0, sizes[base]), align.AllAbsent(sizes[ours]), align.AllAbsent(sizes[theirs])}
 	for i := range r.places {
 		r.places[i] = trio[int]{i, at[ours][i], at[theirs][i]}
 		for _, side := range sides {
@@ -54,7 +58,7 @@ func enrol[K comparable](r *roster, key func(side, index int) K) {
 // rosterByKey is the roster of sequences whose items are known by key.
 func rosterByKey(keys trio[[]string]) *roster {
 	r := newRoster(each(keys, func(k []string) int { return len(k) }),
-		trio[[]int]{nil, pairInOrder(keys[base], keys[ours]), pairInOrder(keys[base], keys[theirs])})
+		trio[[]int]{nil, align.InOrder(keys[base], keys[ours]), align.InOrder(keys[base], keys[theirs])})
 	enrol(r, func(side, j int) string { return keys[side][j] })
 	return r
 }
@@ -86,7 +90,7 @@ func (r *roster) order(keep func(number int) bool, interleave func(a, b []int) [
 		for i := range at {
 			at[i] = r.places[i][side]
 		}
-		stays[side] = increasing(at)
+		stays[side] = align.Increasing(at)
 	}
 	moved := func(side, i int) bool { return stays[side][i] == absent && r.places[i][side] != absent }
 
