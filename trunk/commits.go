@@ -25,7 +25,7 @@ func (t *Trunk) write(ctx context.Context, out *Outgoing, onto gitops.OID, messa
 		}
 	}
 	if local := out.local; local != nil {
-		d, err := digest.Trees(ctx, t.git, local.base.tree, local.sent)
+		d, err := digest.Outline(ctx, t.git, local.base.tree, local.sent)
 		if err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (s *sieve) sift(ctx context.Context, from, to gitops.OID) (gitops.OID, erro
 	if err != nil {
 		return "", err
 	}
-	d, err := digest.Trees(ctx, s.git, from, to)
+	d, err := digest.Outline(ctx, s.git, from, to)
 	if err != nil {
 		return "", err
 	}

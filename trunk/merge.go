@@ -41,6 +41,15 @@ func (c Conflict) String() string {
 	return visible.Exact(c.Path)
 }
 
+// Places lists where the conflicts are.
+func Places(conflicts []Conflict) string {
+	places := make([]string, len(conflicts))
+	for i, c := range conflicts {
+		places[i] = c.String()
+	}
+	return strings.Join(places, ", ")
+}
+
 // ConflictError stops a verb that found a conflict.
 type ConflictError struct {
 	Conflicts []Conflict
@@ -48,11 +57,7 @@ type ConflictError struct {
 }
 
 func (e *ConflictError) Error() string {
-	places := make([]string, len(e.Conflicts))
-	for i, c := range e.Conflicts {
-		places[i] = c.String()
-	}
-	return fmt.Sprintf("conflict in %s: this clone and the trunk changed the same text differently. %s", strings.Join(places, ", "), e.Next)
+	return fmt.Sprintf("conflict in %s: this clone and the trunk changed the same text differently. %s", Places(e.Conflicts), e.Next)
 }
 
 // MergeTrees merges the changes that ours and theirs (trees or commits) made to

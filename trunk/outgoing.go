@@ -192,18 +192,10 @@ func (t *Trunk) repairWorkTree(ctx context.Context, local *localWork, changed ma
 	return t.changedUnits(ctx, local.base.tree, local.tree)
 }
 
-// message has the subject that the Python implementation uses.
 func (t *Trunk) message(d *digest.Digest) string {
-	subject := "evergreen: update from " + cmp.Or(t.clone.Name, "this clone")
-	const shown = 5
-	if ids := d.IDs(); len(ids) > shown {
-		subject += fmt.Sprintf(" (%s, +%d)", strings.Join(ids[:shown], ", "), len(ids)-shown)
-	} else if len(ids) > 0 {
-		subject += " (" + strings.Join(ids, ", ") + ")"
-	}
 	var body strings.Builder
 	for _, u := range d.Units {
 		fmt.Fprintf(&body, "%s: %s\n", u.Name, u.Summary())
 	}
-	return subject + "\n\n" + secret.Redact(body.String())
+	return d.Subject(cmp.Or(t.clone.Name, "this clone")) + "\n\n" + secret.Redact(body.String())
 }

@@ -14,6 +14,8 @@ type PullRequest struct {
 	Offline bool
 	// Since is the trunk before that fetch, if the caller made it.
 	Since gitops.OID
+	// Quiet leaves out Arrived, Entries and OtherFiles, for a caller that knows what comes.
+	Quiet bool
 }
 
 // PullResult says what a pull brought.
@@ -84,7 +86,10 @@ func (t *Trunk) Pull(ctx context.Context, req PullRequest) (*PullResult, error) 
 	}
 	res.Settled, res.Warnings = orEmpty(b.settled), orEmpty(requests.warnings())
 	res.Conflicts = orEmpty(res.Conflicts)
-	if err := t.describeArrivals(ctx, res); err != nil || len(res.Conflicts) == 0 {
+	if !req.Quiet {
+		err = t.describeArrivals(ctx, res)
+	}
+	if err != nil || len(res.Conflicts) == 0 {
 		return res, err
 	}
 	if req.DryRun {

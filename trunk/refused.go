@@ -8,7 +8,6 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
-	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -44,11 +43,11 @@ func (t *Trunk) keepRefused(ctx context.Context, b *branch, s *Settlement) error
 	if len(m.Conflicts) > 0 { // keep it as it was written
 		parent, tree = base.parents[0], work
 	}
-	d, err := digest.Trees(ctx, t.git, parent, tree)
+	d, err := digest.Outline(ctx, t.git, parent, tree)
 	if err != nil {
 		return err
 	}
-	if s.Refused = partsOf(d); len(s.Refused) == 0 {
+	if s.Refused = d.Parts(); len(s.Refused) == 0 {
 		s.Outcome = Landed
 		return nil
 	}
@@ -83,11 +82,11 @@ func (t *Trunk) setAside(ctx context.Context, b *branch, commit gitops.OID, orph
 	if err != nil {
 		return err
 	}
-	d, err := digest.Trees(ctx, t.git, parent, commit)
+	d, err := digest.Outline(ctx, t.git, parent, commit)
 	if err != nil {
 		return err
 	}
-	s := Settlement{Offer: commit, Outcome: Refused, Refused: partsOf(d), Why: "the trunk has removed the unit"}
+	s := Settlement{Offer: commit, Outcome: Refused, Refused: d.Parts(), Why: "the trunk has removed the unit"}
 	b.settled, b.changed = append(b.settled, s), true
 	return t.addRefused(ctx, b, &s, parent, commit)
 }
@@ -102,20 +101,6 @@ func (t *Trunk) addRefused(ctx context.Context, b *branch, s *Settlement, parent
 	})
 	b.updates = append(b.updates, gitops.RefUpdate{Name: refusedRefs + s.Offer.Short(), New: commit, AnyOld: true})
 	return err
-}
-
-// partsOf names what a digest holds: entries by ID, the rest by file.
-func partsOf(d *digest.Digest) []string {
-	parts := append([]string{}, d.IDs()...)
-	for _, u := range d.Units {
-		for _, f := range u.Files {
-			parts = append(parts, visible.Exact(path.Join(u.Path, f.Path)))
-		}
-		if len(u.Schedule) > 0 || slices.ContainsFunc(u.Entries, func(e digest.Entry) bool { return e.ID == "" }) {
-			parts = append(parts, visible.Exact(u.Path))
-		}
-	}
-	return parts
 }
 
 // refusal is stored refused work: the difference between two commits.

@@ -161,7 +161,7 @@ func (t *Trunk) namesOurEntries(ctx context.Context, b *branch, r record.Review)
 	if err != nil || len(c.Parents) == 0 {
 		return false
 	}
-	d, err := digest.Trees(ctx, t.git, c.Parents[0], offer)
+	d, err := digest.Outline(ctx, t.git, c.Parents[0], offer)
 	return err == nil && slices.ContainsFunc(d.IDs(), func(id string) bool { return names(r.Taken, id) || names(r.Refused, id) })
 }
 

@@ -76,11 +76,14 @@ func (a *Arrival) openBundle(ctx context.Context, t Trunk, data []byte) error {
 // checkOffer looks at every new commit, not only at their sum: landing an
 // offer makes all of them part of the trunk's history.
 func (a *Arrival) checkOffer(ctx context.Context, tip gitops.OID) error {
-	if err := a.describe(ctx, tip); err != nil {
+	fork, err := a.forkFrom(ctx, tip)
+	if err != nil {
 		return err
 	}
-	if len(a.Digest.Forbidden) > 0 {
-		return refusef("a contribution may change only files inside units, and this one has:%s", listFindings(a.Digest.Forbidden))
+	if forbidden, err := a.forbiddenBetween(ctx, fork, a.Commit); err != nil {
+		return err
+	} else if len(forbidden) > 0 {
+		return refusef("a contribution may change only files inside units, and this one has:%s", digest.List(forbidden))
 	}
 	commits, err := a.store.RevList(ctx, string(a.Commit), "^"+string(tip))
 	if err != nil {
@@ -90,12 +93,12 @@ func (a *Arrival) checkOffer(ctx context.Context, tip gitops.OID) error {
 		return refusef("the bundle has more than the limit of %d commits", maxCommits)
 	}
 	for _, id := range commits {
-		forbidden, err := a.forbiddenIn(ctx, id)
+		forbidden, err := a.forbiddenIn(ctx, id, fork)
 		if err != nil {
 			return err
 		}
 		if len(forbidden) > 0 {
-			return refusef("a contribution may change only files inside units, and its commit %s has:%s", id.Short(), listFindings(forbidden))
+			return refusef("a contribution may change only files inside units, and its commit %s has:%s", id.Short(), digest.List(forbidden))
 		}
 	}
 	return nil
@@ -103,9 +106,9 @@ func (a *Arrival) checkOffer(ctx context.Context, tip gitops.OID) error {
 
 // forbiddenIn passes a merge that is clean against one parent: the others
 // differ from it by what the trunk did meanwhile.
-func (a *Arrival) forbiddenIn(ctx context.Context, id gitops.OID) ([]digest.Finding, error) {
+func (a *Arrival) forbiddenIn(ctx context.Context, id, fork gitops.OID) ([]digest.Finding, error) {
 	c, err := a.store.ReadCommit(ctx, id)
-	if err != nil {
+	if err != nil || id == a.Commit && slices.Contains(c.Parents, fork) { // that is the sum, which has passed
 		return nil, err
 	}
 	if len(c.Parents) == 0 {
@@ -113,13 +116,22 @@ func (a *Arrival) forbiddenIn(ctx context.Context, id gitops.OID) ([]digest.Find
 	}
 	var forbidden []digest.Finding
 	for _, parent := range c.Parents {
-		d, err := a.compare(ctx, parent, id)
-		if err != nil || len(d.Forbidden) == 0 {
+		if forbidden, err = a.forbiddenBetween(ctx, parent, id); err != nil || len(forbidden) == 0 {
 			return nil, err
 		}
-		forbidden = d.Forbidden
 	}
 	return forbidden, nil
+}
+
+func (a *Arrival) forbiddenBetween(ctx context.Context, from, to gitops.OID) ([]digest.Finding, error) {
+	if err := a.checkSize(ctx, from, to); err != nil {
+		return nil, err
+	}
+	d, err := digest.Outline(ctx, a.store.Repo, from, to)
+	if err != nil {
+		return nil, err
+	}
+	return d.Forbidden, nil
 }
 
 // keepAcceptableNotes holds arriving records to the rules for leaving ones. A

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/mail"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 )
@@ -34,6 +35,7 @@ func (t Trunk) Reply(ctx context.Context, branch string, since gitops.OID) (bund
 // Reply is a bundle of the trunk, opened in a clone that cannot reach it.
 type Reply struct {
 	*Arrival
+	Digest *digest.Digest // of what it adds to the known trunk
 	// Doubt, if not empty, says what the bundle does beyond a contribution.
 	// Nothing proves that it comes from the trunk, so the user must vouch for it.
 	Doubt string
@@ -65,19 +67,25 @@ func (r *Reply) open(ctx context.Context, known gitops.OID, data []byte, branch 
 	if r.Commit = trunkIn(refs, branch); r.Commit == "" {
 		return refusef("the bundle has no branch %s, so it is not the trunk's; 'git evergreen merge' takes a contribution", branch)
 	}
-	if err := r.describe(ctx, known); err != nil {
+	fork, err := r.forkFrom(ctx, known)
+	if err != nil {
 		return err
 	}
-	fork, err := r.store.MergeBase(ctx, known, r.Commit)
+	if err := r.checkSize(ctx, fork, r.Commit); err != nil {
+		return err
+	}
+	if r.Digest, err = digest.Trees(ctx, r.store.Repo, fork, r.Commit); err != nil {
+		return err
+	}
 	switch risky := slices.Concat(r.Digest.Forbidden, r.Digest.Code); {
 	case fork == r.Commit:
 		r.Commit = known
 	case fork != known:
 		r.Doubt = fmt.Sprintf("the bundle does not continue the trunk as this clone knows it (%s); the trunk may have been rewritten", known.Short())
 	case len(risky) > 0:
-		r.Doubt = "the bundle changes more than the text of units:" + listFindings(risky)
+		r.Doubt = "the bundle changes more than the text of units:" + digest.List(risky)
 	}
-	return err
+	return nil
 }
 
 // trunkIn finds the trunk among a bundle's refs, also in one from `git bundle create`.

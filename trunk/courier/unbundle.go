@@ -9,7 +9,6 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
-	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 )
 
@@ -25,10 +24,9 @@ type Arrival struct {
 	// Commit is the offer, or the trunk's tip; "" if only notes came.
 	Commit gitops.OID
 	// Base is the trunk commit that the sender last saw.
-	Base   gitops.OID
-	Clone  string // the sender, if it is named
-	Notes  []notes.Entry
-	Digest *digest.Digest // from Base to Commit
+	Base  gitops.OID
+	Clone string // the sender, if it is named
+	Notes []notes.Entry
 	// Warnings say where a patch had to be placed by its context.
 	Warnings []string
 
@@ -38,7 +36,7 @@ type Arrival struct {
 
 func newArrival(git *gitops.Repo) (*Arrival, error) {
 	store, err := git.Quarantine()
-	return &Arrival{store: store, sizes: map[[2]gitops.OID]uint64{}, Digest: new(digest.Digest)}, err
+	return &Arrival{store: store, sizes: map[[2]gitops.OID]uint64{}}, err
 }
 
 // Admit copies the commit's objects into the repository. It moves no ref.
@@ -161,39 +159,17 @@ func (a *Arrival) addedSize(ctx context.Context, from, to gitops.OID, depth int)
 	return total, nil
 }
 
-// compare describes a change, once it is known to be of a size that can be read.
-func (a *Arrival) compare(ctx context.Context, from, to gitops.OID) (*digest.Digest, error) {
-	if err := a.checkSize(ctx, from, to); err != nil {
-		return nil, err
-	}
-	return digest.Trees(ctx, a.store.Repo, from, to)
-}
-
-// describe sets Base and Digest from where Commit left the history of tip.
-func (a *Arrival) describe(ctx context.Context, tip gitops.OID) error {
+// forkFrom returns where Commit left the history of tip, and sets Base.
+func (a *Arrival) forkFrom(ctx context.Context, tip gitops.OID) (gitops.OID, error) {
 	fork, err := a.store.MergeBase(ctx, tip, a.Commit)
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case fork == "" && a.store.Shallow():
-		return refusef("this clone is shallow and lacks the bundle's base; run 'git fetch --unshallow'")
+		return "", refusef("this clone is shallow and lacks the bundle's base; run 'git fetch --unshallow'")
 	case fork == "":
-		return errOtherRepository()
+		return "", errOtherRepository()
 	}
 	a.Base = cmp.Or(a.Base, fork)
-	a.Digest, err = a.compare(ctx, fork, a.Commit)
-	return err
-}
-
-// listFindings names the first few files with their reasons.
-func listFindings(findings []digest.Finding) string {
-	const shown = 10
-	var b strings.Builder
-	for _, f := range findings[:min(len(findings), shown)] {
-		fmt.Fprintf(&b, "\n  %s: %s", visible.Exact(f.Path), f.Reason)
-	}
-	if len(findings) > shown {
-		fmt.Fprintf(&b, "\n  and %d more", len(findings)-shown)
-	}
-	return b.String()
+	return fork, nil
 }

@@ -17,7 +17,7 @@ import (
 
 // Build compares two versions of a repository, given the files that differ.
 func Build(from, to Version, changes []Change) (*Digest, error) {
-	return build(NewLayouts(from, to), changes)
+	return build(NewLayouts(from, to), changes, true)
 }
 
 // BuildUnit compares two versions of one unit, or of a plain skill, whose folder is the root.
@@ -29,7 +29,7 @@ func BuildUnit(name string, from, to Version, changes []Change) (*Digest, error)
 		return nil, err
 	}
 	root.Name = visible.Exact(name)
-	return build(layouts, changes)
+	return build(layouts, changes, true)
 }
 
 // pair is a changed file of a unit, with both contents.
@@ -54,10 +54,11 @@ type builder struct {
 	layouts *Layouts
 	units   map[*Layout]*Unit
 	logged  map[string]bool // logs that are done
+	quoting bool            // false for an outline
 }
 
-func build(layouts *Layouts, changes []Change) (*Digest, error) {
-	b := builder{&Digest{Units: []*Unit{}, Code: []Finding{}, Forbidden: []Finding{}}, layouts, map[*Layout]*Unit{}, map[string]bool{}}
+func build(layouts *Layouts, changes []Change, quoting bool) (*Digest, error) {
+	b := builder{&Digest{Units: []*Unit{}, Code: []Finding{}, Forbidden: []Finding{}}, layouts, map[*Layout]*Unit{}, map[string]bool{}, quoting}
 	for _, c := range changes {
 		if err := b.add(c); err != nil {
 			return nil, fmt.Errorf("compare %s: %w", visible.Exact(c.Path), err)
@@ -110,14 +111,15 @@ func (b *builder) add(c Change) error {
 		}
 		return b.addLog(u, layout, kind)
 	case c.New == "":
-	case isBinary(p):
-		file.Note = joinNotes(file.Note, fmt.Sprintf("binary, %d bytes, sha256 %.8x", len(p.new), sha256.Sum256(p.new)))
 	case p.name == stateFile && c.Old != "":
 		var rest []byte
 		u.Schedule, rest = scheduleMoves(p.old, p.new)
 		if file.Hunks = compare(string(rest), string(p.new)); len(file.Hunks) == 0 && file.Note == "" {
 			return nil
 		}
+	case !b.quoting:
+	case isBinary(p):
+		file.Note = joinNotes(file.Note, fmt.Sprintf("binary, %d bytes, sha256 %.8x", len(p.new), sha256.Sum256(p.new)))
 	default:
 		file.Hunks = compare(string(p.old), string(p.new))
 		if len(file.Hunks) == 0 && !bytes.Equal(p.old, p.new) {
@@ -157,7 +159,7 @@ func (b *builder) addLog(u *Unit, layout *Layout, kind entry.Kind) error {
 		}
 		pairs = append(pairs, p)
 	}
-	entries, prose := compareLogs(kind, pairs)
+	entries, prose := compareLogs(kind, pairs, b.quoting)
 	u.Entries, u.Files = append(u.Entries, entries...), append(u.Files, prose...)
 	return nil
 }

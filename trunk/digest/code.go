@@ -84,24 +84,27 @@ func gained(what string, had, has []string) []string {
 	return reasons
 }
 
-// frontPowers returns the lines of the front matter that do more than describe. It works on
-// lines, not on parsed keys, because each client parses YAML in its own way.
+// frontPowers returns the lines of the front matter that do more than describe. Unlike
+// markdown.ReadFrontMatter it takes whatever any client might for front matter, and works on lines,
+// not on parsed keys, because each client parses YAML in its own way.
 func frontPowers(text string) []string {
 	text = strings.TrimLeft(strings.TrimPrefix(text, markdown.BOM), " \t\r\n")
 	if !strings.HasPrefix(text, "---") {
 		return nil
 	}
-	lines := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) })
-	end := slices.IndexFunc(lines[1:], func(line string) bool { return strings.TrimRight(line, " \t") == "---" })
-	if end < 0 {
-		end = len(lines) - 1
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n\r\u0085\u2028\u2029", r) }) {
+		if len(lines) > 0 && strings.TrimRight(line, " \t") == "---" {
+			break
+		}
+		lines = append(lines, line)
 	}
 	var powers []string
 	if strings.TrimSpace(lines[0]) != "---" {
 		powers = append(powers, lines[0]) // "---js" makes some parsers run the block
 	}
 	inert := false
-	for _, line := range lines[1 : end+1] {
+	for _, line := range lines[1:] {
 		key, value, _ := strings.Cut(line, ":")
 		if line[0] == '#' || strings.TrimSpace(line) == "" {
 			continue

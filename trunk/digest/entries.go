@@ -18,7 +18,7 @@ type placed struct {
 }
 
 // compareLogs compares a log (the first pair) and its archive. Text between entries comes back as files.
-func compareLogs(kind entry.Kind, pairs []pair) (entries []Entry, prose []File) {
+func compareLogs(kind entry.Kind, pairs []pair, quoting bool) (entries []Entry, prose []File) {
 	before := map[string][]placed{}
 	var old, now []placed
 	for i, p := range pairs {
@@ -65,7 +65,9 @@ func compareLogs(kind entry.Kind, pairs []pair) (entries []Entry, prose []File) 
 		if added.over = status.State == entry.Retired; added.over {
 			added.Note = "retired already"
 		}
-		added.Hunks = shift(compare("", e.Text), e.Line-1)
+		if quoting {
+			added.Hunks = shift(compare("", e.Text), e.Line-1)
+		}
 		entries = append(entries, added)
 	}
 	for _, was := range old {

@@ -48,6 +48,16 @@ func (t tree) ReadFile(path string) ([]byte, error) {
 
 // Trees compares two trees or commits. It moves no ref and writes no object.
 func Trees(ctx context.Context, git *gitops.Repo, from, to gitops.OID) (*Digest, error) {
+	return compareTrees(ctx, git, from, to, true)
+}
+
+// Outline is Trees without the text of files and new entries, which is most of its cost. It is
+// for deciding and naming, never for showing a reviewer.
+func Outline(ctx context.Context, git *gitops.Repo, from, to gitops.OID) (*Digest, error) {
+	return compareTrees(ctx, git, from, to, false)
+}
+
+func compareTrees(ctx context.Context, git *gitops.Repo, from, to gitops.OID, quoting bool) (*Digest, error) {
 	diff, err := git.DiffTrees(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -56,7 +66,7 @@ func Trees(ctx context.Context, git *gitops.Repo, from, to gitops.OID) (*Digest,
 	for i, c := range diff {
 		changes[i] = Change{c.Path, c.Old.Mode, c.New.Mode}
 	}
-	d, err := Build(Tree(ctx, git, from), Tree(ctx, git, to), changes)
+	d, err := build(NewLayouts(Tree(ctx, git, from), Tree(ctx, git, to)), changes, quoting)
 	if err != nil {
 		return nil, err
 	}

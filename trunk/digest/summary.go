@@ -2,6 +2,7 @@ package digest
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
@@ -98,4 +99,58 @@ func (e Entry) label() string {
 		return string(e.Kind)
 	}
 	return string(e.ID)
+}
+
+// Subject is the first line of a commit that carries the changes, as the Python implementation
+// writes it. repair knows by its start that the commit needs none.
+func (d *Digest) Subject(sender string) string {
+	const shown = 5
+	subject, ids := "evergreen: update from "+sender, d.IDs()
+	if len(ids) > shown {
+		ids = append(ids[:shown], fmt.Sprintf("+%d", len(ids)-shown))
+	}
+	if len(ids) == 0 {
+		return subject
+	}
+	return subject + " (" + strings.Join(ids, ", ") + ")"
+}
+
+// Parts names what changed as a review does: entries by ID, and all else by path.
+func (d *Digest) Parts() []string {
+	names, seen := d.IDs(), map[string]bool{}
+	add := func(dir, file string) {
+		if name := path.Join(visible.Exact(dir), file); !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	for _, u := range d.Units {
+		for _, e := range u.Entries {
+			if e.ID == "" {
+				add(u.Path, e.File)
+			}
+		}
+		if len(u.Schedule) > 0 {
+			add(u.Path, stateFile)
+		}
+		for _, f := range u.Files {
+			add(u.Path, f.Path)
+		}
+	}
+	for _, f := range d.Forbidden {
+		add(f.Path, "")
+	}
+	return names
+}
+
+// List names the first few findings, each on an indented line of its own.
+func List(findings []Finding) string {
+	const shown = 20
+	var b strings.Builder
+	for _, f := range findings[:min(len(findings), shown)] {
+		b.WriteString("\n  " + f.String())
+	}
+	if len(findings) > shown {
+		fmt.Fprintf(&b, "\n  and %d more", len(findings)-shown)
+	}
+	return b.String()
 }

@@ -35,7 +35,12 @@ func splitLines(text string) []string {
 }
 
 // compare finds the lines that differ, then the words within them. Line ends do not count.
-func compare(old, now string) []Hunk { return compareLines(splitLines(old), splitLines(now)) }
+func compare(old, now string) []Hunk {
+	if old == "" && now != "" { // a new file may be large, and need not be taken apart
+		return []Hunk{{Line: 1, Spans: []Span{{Added, exactLines(strings.TrimSuffix(unixLines(now), "\n"))}}}}
+	}
+	return compareLines(splitLines(old), splitLines(now))
+}
 
 func compareLines(old, now []string) []Hunk {
 	var hunks []Hunk
@@ -75,13 +80,24 @@ func compareWords(removed, added []string) []Span {
 	}
 	spans := make([]Span, len(runs))
 	for i, r := range runs {
-		lines := strings.Split(strings.Join(r.tokens, ""), "\n")
-		for j := range lines {
-			lines[j] = visible.Exact(lines[j])
-		}
-		spans[i] = Span{r.change, strings.Join(lines, "\n")}
+		spans[i] = Span{r.change, exactLines(strings.Join(r.tokens, ""))}
 	}
 	return spans
+}
+
+// exactLines is visible.Exact for each line. It copies nothing where there is nothing to spell out.
+func exactLines(text string) string {
+	for line := range strings.SplitSeq(text, "\n") {
+		if visible.Exact(line) == line {
+			continue
+		}
+		lines := strings.Split(text, "\n")
+		for i := range lines {
+			lines[i] = visible.Exact(lines[i])
+		}
+		return strings.Join(lines, "\n")
+	}
+	return text
 }
 
 // words cuts text into runs of letters and digits, and single other characters.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
@@ -197,37 +196,17 @@ func (l *landing) obstacle() error {
 	switch {
 	case l.dec.Reject:
 	case len(p.digest.Forbidden) > 0:
-		return findingsError("the offer changes what an offer may not", p.digest.Forbidden,
-			"Take its entries with --only, refuse it with --reject, or review it as an ordinary branch.")
+		return fmt.Errorf("the offer changes what an offer may not, so nothing has landed:%s\n"+
+			"Take its entries with --only, refuse it with --reject, or review it as an ordinary branch.", digest.List(p.digest.Forbidden))
 	case len(p.digest.Code) > 0 && !l.dec.AllowCode && !l.opts.DryRun:
-		return findingsError("the offer holds code", p.digest.Code,
-			"Read it with --dry-run; then land it with --allow-code, or take only its entries with --only.")
+		return fmt.Errorf("the offer holds code, so nothing has landed:%s\n"+
+			"Read it with --dry-run; then land it with --allow-code, or take only its entries with --only.", digest.List(p.digest.Code))
 	case len(p.Conflicts) > 0 && (l.opts.DryRun || !l.opts.NoPush && l.t.Remote != ""):
 		return fmt.Errorf("conflict in %s: the offer and the trunk changed the same text differently. Nothing was changed.\n"+
 			"The sender can settle it with 'pull' and 'resolve'. Or take the rest with --only; or, on %s, run this with --no-push and then 'git evergreen resolve'.",
-			places(p.Conflicts), l.t.Branch)
+			trunk.Places(p.Conflicts), l.t.Branch)
 	}
 	return nil
-}
-
-func findingsError(what string, findings []digest.Finding, next string) error {
-	const most = 20
-	var b strings.Builder
-	for _, f := range findings[:min(len(findings), most)] {
-		b.WriteString("\n  " + f.String())
-	}
-	if len(findings) > most {
-		fmt.Fprintf(&b, "\n  and %d more", len(findings)-most)
-	}
-	return fmt.Errorf("%s, so nothing has landed:%s\n%s", what, &b, next)
-}
-
-func places(conflicts []trunk.Conflict) string {
-	names := make([]string, len(conflicts))
-	for i, c := range conflicts {
-		names[i] = c.String()
-	}
-	return strings.Join(names, ", ")
 }
 
 // landRemotely pushes to the trunk, planning again whenever it has moved, and turns to the forge

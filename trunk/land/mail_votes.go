@@ -116,7 +116,7 @@ func (d *Desk) ballot(ctx context.Context, mail gitops.OID) (ballot, error) {
 	if err != nil || len(c.Parents) == 0 {
 		return nil, err
 	}
-	changes, err := digest.Trees(ctx, d.git, c.Parents[0], mail)
+	changes, err := digest.Outline(ctx, d.git, c.Parents[0], mail)
 	if err != nil {
 		return nil, err
 	}

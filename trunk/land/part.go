@@ -12,37 +12,9 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
-	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
-
-// parts names what a digest holds, as a review does: entries by ID, and all else by path.
-func parts(d *digest.Digest) []string {
-	names := d.IDs()
-	for _, u := range d.Units {
-		for _, e := range u.Entries {
-			if e.ID == "" {
-				names = append(names, path.Join(u.Path, e.File))
-			}
-		}
-		if len(u.Schedule) > 0 {
-			names = append(names, path.Join(u.Path, unit.StateFile))
-		}
-		for _, f := range u.Files {
-			names = append(names, path.Join(u.Path, f.Path))
-		}
-	}
-	for _, f := range d.Forbidden {
-		names = append(names, visible.Exact(f.Path))
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
-}
 
 // takeOnly returns the tree from, with the named entries and paths as the tree to has them.
 // changes is the digest of the two.
@@ -118,7 +90,7 @@ func locate(name string, changes *digest.Digest) (dir string, id entry.ID, err e
 }
 
 func notOffered(name string, changes *digest.Digest) error {
-	return unit.Inputf("--only: the offer does not change %s; it changes %s", name, strings.Join(parts(changes), ", "))
+	return unit.Inputf("--only: the offer does not change %s; it changes %s", name, strings.Join(changes.Parts(), ", "))
 }
 
 // takeEntry makes one entry of ours what it is in theirs: added, edited, archived or gone.

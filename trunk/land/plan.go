@@ -1,8 +1,8 @@
 package land
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -94,7 +94,7 @@ func (d *Desk) planAbove(ctx context.Context, o Offer, tip, onto gitops.OID, tru
 
 func (d *Desk) describe(ctx context.Context, p *plan) (err error) {
 	if p.digest, err = digest.Trees(ctx, d.git, p.onto, p.Tree); err == nil {
-		p.taken = parts(p.digest)
+		p.taken = p.digest.Parts()
 		p.digest.Code = append(p.digest.Code, widenedReach(ctx, d.git, p.onto, p.Tree, p.digest)...)
 	}
 	return err
@@ -107,31 +107,32 @@ func (d *Desk) narrow(ctx context.Context, p *plan, only []string) error {
 	if err != nil {
 		return err
 	}
-	offered, err := digest.Trees(ctx, d.git, base, p.offer.Commit)
+	offered, err := digest.Outline(ctx, d.git, base, p.offer.Commit)
 	if err != nil {
 		return err
 	}
-	there := slices.DeleteFunc(parts(offered), func(name string) bool { return slices.Contains(p.taken, name) })
+	there := offered.Parts()
 	var had []string
 	only = slices.DeleteFunc(slices.Clone(only), func(name string) bool {
 		if _, id, isID := splitID(name); isID {
 			name = string(id)
 		}
-		if slices.Contains(there, name) {
+		taken := slices.Contains(there, name) && !slices.Contains(p.taken, name)
+		if taken {
 			had = append(had, name)
 		}
-		return slices.Contains(there, name)
+		return taken
 	})
 
 	whole := p.Tree
 	if p.Tree, err = takeOnly(ctx, d.git, p.onto, whole, p.digest, only); err != nil {
 		return err
 	}
-	left, err := digest.Trees(ctx, d.git, p.Tree, whole)
+	left, err := digest.Outline(ctx, d.git, p.Tree, whole)
 	if err != nil {
 		return err
 	}
-	p.refused = parts(left)
+	p.refused = left.Parts()
 	p.Conflicts = slices.DeleteFunc(p.Conflicts, func(c trunk.Conflict) bool { return !d.stillInConflict(ctx, p, c, only) })
 	err = d.describe(ctx, p)
 	p.taken = append(p.taken, had...)
@@ -155,21 +156,8 @@ func (p *plan) parents() []gitops.OID {
 	return []gitops.OID{p.onto, p.offer.Commit}
 }
 
-// subject starts as repair expects of a commit that needs none.
 func (p *plan) subject() string {
-	from := p.offer.Name()
-	if p.offer.Clone != "" {
-		from = visible.Exact(p.offer.Clone)
-	}
-	const shown = 5
-	ids := p.digest.IDs()
-	if len(ids) > shown {
-		ids = append(ids[:shown], fmt.Sprintf("+%d", len(ids)-shown))
-	}
-	if len(ids) == 0 {
-		return "evergreen: update from " + from
-	}
-	return fmt.Sprintf("evergreen: update from %s (%s)", from, strings.Join(ids, ", "))
+	return p.digest.Subject(cmp.Or(visible.Exact(p.offer.Clone), p.offer.Name()))
 }
 
 func (p *plan) message() string {

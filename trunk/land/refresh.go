@@ -99,7 +99,7 @@ func (d *Desk) refresh(ctx context.Context, p *plan) (step Step, detail string, 
 	case p.settled != "":
 		return Closed, p.settled, d.closeRequest(ctx, o, settledComment(p.settled))
 	case len(p.Conflicts) > 0:
-		return Skipped, "conflict in " + places(p.Conflicts), nil
+		return Skipped, "conflict in " + trunk.Places(p.Conflicts), nil
 	case len(p.digest.Forbidden) > 0:
 		return Skipped, p.digest.Forbidden[0].String(), nil
 	}

@@ -29,7 +29,7 @@ func (l *landing) conclude(ctx context.Context) error {
 	}
 	if l.local {
 		if len(l.res.Conflicts) > 0 && l.res.Outcome == Landed {
-			return fmt.Errorf("conflict in %s; all else is committed. Settle it with 'git evergreen resolve' and commit, or go back with 'git evergreen undo'", places(l.res.Conflicts))
+			return fmt.Errorf("conflict in %s; all else is committed. Settle it with 'git evergreen resolve' and commit, or go back with 'git evergreen undo'", trunk.Places(l.res.Conflicts))
 		}
 		return nil
 	}
@@ -58,12 +58,12 @@ func (l *landing) record(ctx context.Context) error {
 		if slices.ContainsFunc(l.reviews, func(r review) bool { return r.Offer == string(f.Commit) }) {
 			continue
 		}
-		added, err := digest.Trees(ctx, l.git, f.before, f.after)
+		added, err := digest.Outline(ctx, l.git, f.before, f.after)
 		if err != nil {
 			return err
 		}
 		among := func(names []string) []string {
-			return append([]string{}, slices.DeleteFunc(parts(added), func(name string) bool { return !slices.Contains(names, name) })...)
+			return append([]string{}, slices.DeleteFunc(added.Parts(), func(name string) bool { return !slices.Contains(names, name) })...)
 		}
 		reviews = append(reviews, record.Review{Offer: string(f.Commit), From: f.Clone, Taken: among(l.res.Taken), Refused: among(l.res.Refused)})
 	}
@@ -137,7 +137,7 @@ func (d *Desk) closeRequest(ctx context.Context, o Offer, comment string) error 
 // follow brings this clone up to the trunk that it has just moved. The landing is pushed, so
 // nothing here can fail it, and undo must not take it back.
 func (l *landing) follow(ctx context.Context) {
-	if pulled, err := l.t.Pull(ctx, trunk.PullRequest{Offline: true}); err != nil {
+	if pulled, err := l.t.Pull(ctx, trunk.PullRequest{Offline: true, Quiet: true}); err != nil {
 		l.warnf("the offer has landed, but this clone has not caught up with it: %v", err)
 	} else if pulled.WorkTree && l.res.Route != "" {
 		l.t.ForgetUndo()

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -86,19 +88,18 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > MaxSize {
 		return nil, tooLarge("the file")
 	}
-	return ReadAll(f)
-}
-
-// ReadAll reads a stream up to MaxSize.
-func ReadAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if len(data) > MaxSize {
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err = data.ReadFrom(io.LimitReader(f, MaxSize+1)); data.Len() > MaxSize { // a pipe gives no size
 		return nil, tooLarge("the file")
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // Read finds the parcels in a bundle, a patch, a mail, an mbox, or a mail
@@ -121,13 +122,11 @@ func Read(data []byte) ([]Parcel, error) {
 	if len(parcels) == 0 {
 		return nil, errors.New("no bundle or patch found; if the mail had an attachment, save that and merge it")
 	}
-	var distinct []Parcel
-	seen := make(map[string]bool)
-	for _, p := range parcels {
-		if key := string(p.Bundle) + string(p.Patch); !seen[key] {
-			seen[key] = true
-			distinct = append(distinct, p)
-		}
-	}
-	return distinct, nil
+	seen, seed := map[[2]uint64]bool{}, maphash.MakeSeed()
+	return slices.DeleteFunc(parcels, func(p Parcel) bool {
+		key := [2]uint64{maphash.Bytes(seed, p.Bundle), maphash.Bytes(seed, p.Patch)}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	}), nil
 }
