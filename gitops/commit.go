@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -88,6 +89,9 @@ func (r *Repo) CommitTree(ctx context.Context, req CommitRequest) (OID, error) {
 		Args: append(args, string(req.Tree)), Env: append(env, req.Env...),
 		Stdin: []byte(strings.TrimRight(req.Message, "\n") + "\n"),
 	})
+	if strings.Contains(Stderr(err), "tell me who you are") {
+		return "", errors.New("git does not know who you are; set user.name and user.email with 'git config', and run this again")
+	}
 	return OID(strings.TrimSpace(string(out))), err
 }
 

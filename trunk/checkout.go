@@ -39,6 +39,21 @@ func (t *Trunk) ready(w *workTree) error {
 	return nil
 }
 
+// takeWorkTree locks and reads a work tree that is ready to be changed.
+func (t *Trunk) takeWorkTree(ctx context.Context) (w *workTree, unlock func(), err error) {
+	if unlock, err = t.lockWorkTree(ctx); err != nil {
+		return nil, nil, err
+	}
+	if w, err = t.readWorkTree(ctx); err == nil {
+		err = t.ready(w)
+	}
+	if err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return w, unlock, nil
+}
+
 // checkout makes the move. Git writes the files, with its filters and its own
 // checks, so it stops harmlessly at an edit outside the units that is in the
 // way, and other staged and dirty files stay as they are. To pass those checks,
@@ -135,25 +150,24 @@ func (t *Trunk) carry(ctx context.Context, w *workTree, head gitops.OID) (move, 
 	return move{head, m.Tree, m.Conflicts}, err
 }
 
-// Advance moves the branch that is checked out, and the work tree, to a commit,
-// and takes uncommitted unit edits along. verb names the step for undo. Edits
-// that conflict are left with markers, and returned.
-func (t *Trunk) Advance(ctx context.Context, commit gitops.OID, verb string) ([]Conflict, error) {
-	unlock, err := t.lockWorkTree(ctx)
+// Advance moves the branch that is checked out to a commit, as a step that undo can take back.
+// The commit holds the clean part of m. The work tree gets all of m, with its conflicts left for
+// resolve, and keeps its uncommitted unit edits. Those that conflict in turn are returned.
+func (t *Trunk) Advance(ctx context.Context, commit gitops.OID, m Merged) ([]Conflict, error) {
+	w, unlock, err := t.takeWorkTree(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	w, err := t.readWorkTree(ctx)
+	for _, c := range m.Conflicts {
+		if _, dirty := w.dirty[c.Path]; dirty {
+			return nil, blockedf("%s is in conflict, and you have edited it too; publish or stash that edit, and run this again", c)
+		}
+	}
+	carried, err := t.carry(ctx, w, m.Tree)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.ready(w); err != nil {
-		return nil, err
-	}
-	to, err := t.carry(ctx, w, commit)
-	if err != nil {
-		return nil, err
-	}
-	return to.conflicts, t.checkoutWithUndo(ctx, w, to, undoPoint{Verb: verb})
+	to := move{commit, carried.work, slices.Concat(carried.conflicts, m.Conflicts)}
+	return carried.conflicts, t.checkoutWithUndo(ctx, w, to, "merge")
 }

@@ -2,16 +2,14 @@ package trunk
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
-	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -168,15 +166,15 @@ func (t *Trunk) withoutBareCounts(ctx context.Context, from, to gitops.OID) (git
 
 // sameButCounts compares two state files as data, their counts aside.
 func (t *Trunk) sameButCounts(ctx context.Context, a, b gitops.TreeEntry) bool {
-	var states [2]map[string]any
+	var states [2]string
 	for i, e := range []gitops.TreeEntry{a, b} {
-		data, err := t.git.ReadBlob(ctx, e.ID)
-		decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(string(data), markdown.BOM)))
-		decoder.UseNumber()
-		if err != nil || decoder.Decode(&states[i]) != nil {
+		data, readErr := t.git.ReadBlob(ctx, e.ID)
+		doc, err := jsondoc.Parse(data)
+		if readErr != nil || err != nil {
 			return false
 		}
-		delete(states[i], "counts")
+		doc.Delete("counts")
+		states[i] = doc.Find().Canonical()
 	}
-	return reflect.DeepEqual(states[0], states[1])
+	return states[0] == states[1]
 }

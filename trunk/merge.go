@@ -200,3 +200,12 @@ func at(path string, e gitops.TreeEntry) gitops.TreeEntry {
 	e.Path = path
 	return e
 }
+
+// newSides returns the edits that make the changes in a tree.
+func newSides(changes []gitops.Change) []gitops.TreeEntry {
+	edits := make([]gitops.TreeEntry, len(changes))
+	for i, c := range changes {
+		edits[i] = at(c.Path, c.New)
+	}
+	return edits
+}

@@ -158,10 +158,8 @@ func (t *Trunk) gather(ctx context.Context, b *branch, s *sieve, req PublishRequ
 		if removed && req.Unattended {
 			return nil, blockedf("the unit in %s is gone from the work tree; run 'git evergreen publish' if that is meant", visible.Exact(dir))
 		}
-		for _, c := range changes {
-			if dir != "" {
-				edits = append(edits, at(c.Path, c.New))
-			}
+		if dir != "" {
+			edits = append(edits, newSides(changes)...)
 		}
 	}
 	tree, err := t.git.EditTree(ctx, local.base.tree, edits)

@@ -36,7 +36,7 @@ type Pending struct {
 
 // Pending works out what publish would send. It uses no network and leaves no trace.
 func (t *Trunk) Pending(ctx context.Context, req PendingRequest) (*Pending, error) {
-	t, done, err := t.rehearsal(ctx, true)
+	t, done, err := t.Rehearse(ctx, true)
 	if err != nil {
 		return nil, err
 	}
@@ -109,18 +109,13 @@ func (t *Trunk) onlyUnit(ctx context.Context, from, to gitops.OID, dir string) (
 	if err != nil {
 		return "", err
 	}
-	var edits []gitops.TreeEntry
-	for _, c := range units[dir] {
-		edits = append(edits, at(c.Path, c.New))
-	}
-	return t.git.EditTree(ctx, from, edits)
+	return t.git.EditTree(ctx, from, newSides(units[dir]))
 }
 
 // SetBaseline makes Pending leave out what the clone has now. Publish still
 // sends all of it, and ends the baseline.
 func (t *Trunk) SetBaseline(ctx context.Context, here bool) error {
-	dry := *t
-	dry.dryRun = true
+	dry := t.dry()
 	out, _, err := dry.look(ctx, here)
 	if err != nil {
 		return err

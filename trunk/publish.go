@@ -97,7 +97,7 @@ func (t *Trunk) Publish(ctx context.Context, req PublishRequest) (*PublishResult
 	}
 	defer unlock()
 	if req.DryRun {
-		dry, done, err := t.rehearsal(ctx, false)
+		dry, done, err := t.Rehearse(ctx, false)
 		if err != nil {
 			return nil, err
 		}

@@ -10,18 +10,11 @@ import (
 )
 
 func (t *Trunk) pullHere(ctx context.Context, b *branch, res *PullResult) error {
-	unlock, err := t.lockWorkTree(ctx)
+	w, unlock, err := t.takeWorkTree(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	w, err := t.readWorkTree(ctx)
-	if err != nil {
-		return err
-	}
-	if err := t.ready(w); err != nil {
-		return err
-	}
 	base := version{}
 	if w.head != "" {
 		if base, err = t.common(ctx, w.head, b.version); err != nil {
@@ -49,7 +42,7 @@ func (t *Trunk) pullHere(ctx context.Context, b *branch, res *PullResult) error 
 		if err := t.save(ctx, b, "evergreen: pull"); err != nil {
 			return err
 		}
-		return t.checkoutWithUndo(ctx, w, to, undoPoint{Verb: "pull"})
+		return t.checkoutWithUndo(ctx, w, to, "pull")
 	}
 	// Here the branch gives up work, so the work tree must have it first.
 	moved := &undoMoved{Before: b.old}
@@ -168,10 +161,8 @@ func (t *Trunk) waitingWork(ctx context.Context, b *branch, offered gitops.OID) 
 	}
 	var edits []gitops.TreeEntry
 	for dir, changes := range waiting {
-		for _, c := range changes {
-			if dir != "" && touched[dir] != nil {
-				edits = append(edits, at(c.Path, c.New))
-			}
+		if dir != "" && touched[dir] != nil {
+			edits = append(edits, newSides(changes)...)
 		}
 	}
 	tree, err := t.git.EditTree(ctx, b.tip, edits)
@@ -204,10 +195,7 @@ func (t *Trunk) mergeOutside(ctx context.Context, ours, theirs gitops.OID, m Mer
 			strings.Join(stuck, ", "))
 	}
 	units, err := t.changedUnits(ctx, m.Tree, res.Tree)
-	var edits []gitops.TreeEntry
-	for _, c := range units[""] {
-		edits = append(edits, at(c.Path, c.New))
-	}
+	edits := newSides(units[""])
 	for _, c := range m.Conflicts {
 		if e, _ := t.git.Entry(ctx, res.Tree, c.Path); c.Outside {
 			edits = append(edits, at(c.Path, e))

@@ -216,15 +216,35 @@ func (t *Trunk) PushTrunk(ctx context.Context, tip gitops.OID, build func(tip gi
 	}
 }
 
+// PushBranch pushes a commit to a branch whose tip was seen ("" for a new one). remote is the
+// trunk's, or the address of a fork of it. A push that does not go through is a *RefusedError.
+func (t *Trunk) PushBranch(ctx context.Context, remote, branch string, commit, seen gitops.OID) error {
+	if err := t.requireConsent(ctx); err != nil {
+		return err
+	}
+	rej, err := t.push(ctx, remote, branch, commit, seen)
+	if rej != nil {
+		rej.Remote = repo.PublicAddress(remote)
+		return &rej.RefusedError
+	}
+	return err
+}
+
+// NotesPolicy says which records may leave, given the commits that the receiver has. It adds a
+// warning for each that stays back for a credential.
+func (t *Trunk) NotesPolicy(warnings *[]string, published ...gitops.OID) notes.Policy {
+	return notes.Policy{
+		Published: published, Remote: t.Remote, Outcomes: t.Settings.Share.Outcomes,
+		Held: func(e notes.Entry, found secret.Finding) {
+			*warnings = append(*warnings, fmt.Sprintf("a record in the %s notes stays back: it holds what looks like a %s", e.Kind, found.Kind))
+		},
+	}
+}
+
 // PushNotes sends the records that may leave, given the commits that the remote
 // has. Records that stay back or are refused give warnings, not an error.
 func (t *Trunk) PushNotes(ctx context.Context, published ...gitops.OID) (sent int, warnings []string, err error) {
-	filter := t.notes.Filter(notes.Policy{
-		Published: published, Remote: t.Remote, Outcomes: t.Settings.Share.Outcomes,
-		Held: func(e notes.Entry, found secret.Finding) {
-			warnings = append(warnings, fmt.Sprintf("a record in the %s notes stays back: it holds what looks like a %s", e.Kind, found.Kind))
-		},
-	})
+	filter := t.notes.Filter(t.NotesPolicy(&warnings, published...))
 	if t.dryRun {
 		unsent, err := t.notes.Unsent(ctx, t.Remote, filter)
 		return len(unsent), warnings, err

@@ -19,20 +19,33 @@ import (
 const (
 	checkoutFile   = "checkout.json"
 	publishFile    = "publish.json"
+	undoFile       = "undo.json"
 	journalVersion = 1
 )
 
-// headMove is what every journal holds.
-type headMove struct {
-	Version int        `json:"version"`
-	Ref     string     `json:"ref"`
-	Old     gitops.OID `json:"old"`
-	New     gitops.OID `json:"new"`
+// stamp opens every journal.
+type stamp struct {
+	Version int `json:"version"`
 }
 
-type journal interface{ move() *headMove }
+func (s *stamp) version() *int { return &s.Version }
 
-func (m *headMove) move() *headMove { return m }
+type journal interface{ version() *int }
+
+// headMove is what the journal of an unfinished step holds.
+type headMove struct {
+	stamp
+	Ref string     `json:"ref"`
+	Old gitops.OID `json:"old"`
+	New gitops.OID `json:"new"`
+}
+
+func (m headMove) move() headMove { return m }
+
+type stepJournal interface {
+	journal
+	move() headMove
+}
 
 type checkoutJournal struct {
 	headMove
@@ -55,7 +68,7 @@ func (t *Trunk) journalPath(name string) string {
 func (t *Trunk) dropJournal(name string) { os.Remove(t.journalPath(name)) }
 
 func (t *Trunk) writeJournal(name string, j journal) error {
-	j.move().Version = journalVersion
+	*j.version() = journalVersion
 	data, err := json.Marshal(j)
 	if err != nil {
 		return err
@@ -63,14 +76,22 @@ func (t *Trunk) writeJournal(name string, j journal) error {
 	return unit.WriteAtomic(t.journalPath(name), data)
 }
 
+// readJournal gives fs.ErrNotExist if there is none.
+func (t *Trunk) readJournal(name string, j journal) error {
+	data, err := os.ReadFile(t.journalPath(name))
+	if err == nil && (json.Unmarshal(data, j) != nil || *j.version() != journalVersion) {
+		return fmt.Errorf("%s is damaged, or from a newer git-evergreen; 'git reflog' shows where the branch was", t.journalPath(name))
+	}
+	return err
+}
+
 // resume calls finish, with HEAD, if there is a journal that still applies: one
 // that the user has not overtaken with a commit or a switch of branch.
-func (t *Trunk) resume(ctx context.Context, name string, j journal, finish func(head gitops.OID) error) error {
-	data, _ := os.ReadFile(t.journalPath(name)) // nearly always there is none
-	m := j.move()
-	if t.dryRun || json.Unmarshal(data, j) != nil || m.Version != journalVersion {
-		return nil //nolint:nilerr // nothing that this version can act on
+func (t *Trunk) resume(ctx context.Context, name string, j stepJournal, finish func(head gitops.OID) error) error {
+	if t.dryRun || t.readJournal(name, j) != nil {
+		return nil //nolint:nilerr // there is none, or none that this version can act on
 	}
+	m := j.move()
 	t.git.AwaitIndex(ctx)
 	ref, err := t.headRef(ctx)
 	if err != nil {

@@ -141,6 +141,9 @@ func (t *Trunk) findBranch(ctx context.Context) (string, error) {
 // Name returns the trunk as git shows it, such as origin/main.
 func (t *Trunk) Name() string { return t.Remote + "/" + t.Branch }
 
+// Mirror is the prefix of the refs to which the remote's branches are fetched.
+func (t *Trunk) Mirror() string { return t.mirror }
+
 // Clone returns this clone's own settings.
 func (t *Trunk) Clone() repo.CloneSettings { return t.clone }
 
@@ -200,11 +203,7 @@ func (t *Trunk) Rules(ctx context.Context, tip gitops.OID) config.Config {
 
 // commit writes a commit that people will see.
 func (t *Trunk) commit(ctx context.Context, tree gitops.OID, message string, parents ...gitops.OID) (gitops.OID, error) {
-	id, err := t.git.CommitTree(ctx, gitops.CommitRequest{Tree: tree, Parents: parents, Message: message, Scratch: t.dryRun})
-	if strings.Contains(gitops.Stderr(err), "tell me who you are") {
-		return "", errors.New("git does not know who you are; set user.name and user.email with 'git config', and run this again")
-	}
-	return id, err
+	return t.git.CommitTree(ctx, gitops.CommitRequest{Tree: tree, Parents: parents, Message: message, Scratch: t.dryRun})
 }
 
 // openUnit opens a unit in a tree; it returns nil if there is none.

@@ -2,31 +2,24 @@ package trunk
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
-	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
-
-const undoVersion = 1
 
 // undoPoint is the last step that changed this work tree. The trees are
 // reachable from no ref, so git keeps them for two weeks.
 type undoPoint struct {
-	Version int       `json:"version"`
-	Verb    string    `json:"verb"`
-	Branch  string    `json:"branch"`
-	Before  undoState `json:"before"`
-	After   undoState `json:"after"`
-	Paths   []string  `json:"paths,omitempty"` // covered besides the unit files
+	stamp
+	Verb   string    `json:"verb"`
+	Branch string    `json:"branch"`
+	Before undoState `json:"before"`
+	After  undoState `json:"after"`
+	Paths  []string  `json:"paths,omitempty"` // covered besides the unit files
 	// Tip is the trunk at the time, which tells what arrived from what was pushed since.
 	Tip gitops.OID `json:"tip,omitempty"`
 	// Moved holds work that went from the clone's branch to the work tree.
@@ -43,35 +36,27 @@ type undoMoved struct {
 	After  gitops.OID `json:"after"`
 }
 
-func (t *Trunk) undoFile() string { return filepath.Join(t.git.GitDir, "evergreen", "undo.json") }
-
 func (t *Trunk) keepUndo(ctx context.Context, p undoPoint) (err error) {
-	p.Version = undoVersion
 	if p.Branch, err = t.git.Branch(ctx); err != nil {
 		return err
 	}
 	if p.Tip, err = t.Tip(ctx); err != nil {
 		return err
 	}
-	data, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-	return unit.WriteAtomic(t.undoFile(), append(data, '\n'))
+	return t.writeJournal(undoFile, &p)
 }
 
 // ForgetUndo ends the chance to undo, once the step has been pushed.
-func (t *Trunk) ForgetUndo() { os.Remove(t.undoFile()) }
+func (t *Trunk) ForgetUndo() { t.dropJournal(undoFile) }
 
-func (t *Trunk) checkoutWithUndo(ctx context.Context, w *workTree, to move, p undoPoint) error {
+func (t *Trunk) checkoutWithUndo(ctx context.Context, w *workTree, to move, verb string) error {
 	if unchanged, err := t.sameTree(ctx, w.tree, to.work); err != nil || unchanged && to.head == w.head && len(to.conflicts) == 0 {
 		return err
 	}
-	if err := t.checkout(ctx, w, to, "evergreen "+p.Verb); err != nil {
+	if err := t.checkout(ctx, w, to, "evergreen "+verb); err != nil {
 		return err
 	}
-	p.Before, p.After = undoState{w.head, w.tree}, undoState{to.head, to.work}
-	return t.keepUndo(ctx, p)
+	return t.keepUndo(ctx, undoPoint{Verb: verb, Before: undoState{w.head, w.tree}, After: undoState{to.head, to.work}})
 }
 
 // A Checkpoint is the state before a step that undo can take back.
@@ -142,8 +127,10 @@ func (t *Trunk) Undo(ctx context.Context, dryRun bool) (*UndoResult, error) {
 		return nil, err
 	}
 	defer unlockWorkTree()
-	p, err := t.readUndo()
-	if err != nil {
+	var p undoPoint
+	if err := t.readJournal(undoFile, &p); errors.Is(err, fs.ErrNotExist) {
+		return nil, blockedf("nothing to undo: no pull, merge or update has changed this work tree since the last push or undo")
+	} else if err != nil {
 		return nil, err
 	}
 	w, err := t.readAsItStands(ctx, p.Paths)
@@ -174,19 +161,6 @@ func (t *Trunk) Undo(ctx context.Context, dryRun bool) (*UndoResult, error) {
 	}
 	t.ForgetUndo()
 	return res, nil
-}
-
-func (t *Trunk) readUndo() (p undoPoint, err error) {
-	data, err := os.ReadFile(t.undoFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return p, blockedf("nothing to undo: no pull, merge or update has changed this work tree since the last push or undo")
-	} else if err != nil {
-		return p, err
-	}
-	if json.Unmarshal(data, &p) != nil || p.Version != undoVersion {
-		return p, fmt.Errorf("%s is damaged, or from a newer git-evergreen; 'git reflog' shows where the branch was", t.undoFile())
-	}
-	return p, nil
 }
 
 func (t *Trunk) mayUndo(ctx context.Context, p undoPoint, w *workTree) error {

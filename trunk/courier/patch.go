@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/mail"
 	"github.com/git-evergreen/git-evergreen/trunk/patch"
@@ -111,7 +112,7 @@ func readPatch(p mail.Parcel) ([]patch.File, error) {
 }
 
 func insideRepository(name string) bool {
-	return fs.ValidPath(name) && name != "." && !strings.ContainsRune(name, 0) && !slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+	return fs.ValidPath(name) && name != "." && !strings.ContainsRune(name, 0) && !subpath.HasPart(name, ".git")
 }
 
 // touching lists the commits up to tip that changed one of the files, newest first, and then tip.

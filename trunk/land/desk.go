@@ -62,7 +62,7 @@ func Open(ctx context.Context, opts Options) (*Desk, error) {
 	}
 	var err error
 	if opts.DryRun {
-		if d.t, d.done, err = d.t.Rehearse(ctx); err != nil {
+		if d.t, d.done, err = d.t.Rehearse(ctx, false); err != nil {
 			return nil, err
 		}
 	}
@@ -129,9 +129,5 @@ func (d *Desk) commit(ctx context.Context, o Offer, tree gitops.OID, message str
 	if strings.Trim(offered.Author, " .,:;\"'\\") != "" { // git refuses a name of these alone
 		req.Env = []string{"GIT_AUTHOR_NAME=" + offered.Author, "GIT_AUTHOR_EMAIL=" + offered.Email}
 	}
-	id, err := d.git.CommitTree(ctx, req)
-	if strings.Contains(gitops.Stderr(err), "tell me who you are") {
-		return "", errors.New("git does not know who you are; set user.name and user.email with 'git config', and run this again")
-	}
-	return id, err
+	return d.git.CommitTree(ctx, req)
 }

@@ -57,13 +57,10 @@ func (l *landing) landLocally(ctx context.Context, why string) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case bare:
+	if bare {
 		err = l.git.UpdateRef(ctx, "refs/heads/"+l.t.Branch, commit, p.onto)
-	case len(p.Conflicts) > 0:
-		err = l.t.AdvanceInConflict(ctx, commit, p.Merged, "merge")
-	default:
-		conflicts, advanceErr := l.t.Advance(ctx, commit, "merge")
+	} else {
+		conflicts, advanceErr := l.t.Advance(ctx, commit, p.Merged)
 		l.res.Conflicts, err = append(l.res.Conflicts, conflicts...), advanceErr
 	}
 	if err == nil {

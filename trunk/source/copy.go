@@ -98,7 +98,7 @@ func (c *Copy) read(ctx context.Context, more []string, versions ...files) (work
 			f.data, w.crlf[name] = bytes.ReplaceAll(f.data, crlf, []byte("\n")), true
 		}
 		if name == mainFile {
-			f.data = withoutInstallerKeys(f.data, known.data)
+			f.data = withoutOrigin(f.data, known.data)
 		}
 		w.set(name, f)
 	}

@@ -6,17 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
+	"unicode"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
@@ -43,8 +38,8 @@ type lockEntry struct {
 func ReadForeign(dir, lockFile string) (*Foreign, Record, error) {
 	installer, e := "gh skill", lockEntry{}
 	main, _ := unit.Dir(dir).ReadFile(mainFile)
-	if keys := installerKeys(main); keys["github-repo"] != "" {
-		e = lockEntry{Source: keys["github-repo"], Ref: keys["github-ref"], PinnedRef: keys["github-pinned"], SkillPath: keys["github-path"], SkillFolderHash: keys["github-tree-sha"]}
+	if gh := originOf(main); gh.Repo != "" {
+		e = lockEntry{Source: gh.Repo, Ref: gh.Ref, PinnedRef: gh.Pinned, SkillPath: gh.Path, SkillFolderHash: gh.Tree}
 		if strings.HasPrefix(e.Ref, "refs/tags/") {
 			e.Ref = "" // unless it is pinned, that is only the release that was latest
 		}
@@ -166,7 +161,7 @@ func (r *Remote) folderHash(ctx context.Context, tree gitops.OID) (string, error
 	}
 	found, err := r.read(ctx, entries, ".")
 	names := namesIn(found)
-	collate.New(language.English).SortStrings(names)
+	slices.SortStableFunc(names, localeCompare)
 	sum := sha256.New()
 	for _, name := range names {
 		sum.Write([]byte(name))
@@ -175,51 +170,17 @@ func (r *Remote) folderHash(ctx context.Context, tree gitops.OID) (string, error
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
-func isInstallerKey(key string) bool {
-	return slices.Contains([]string{"github-repo", "github-ref", "github-tree-sha", "github-path", "github-pinned"}, key)
-}
-
-// splitFront returns a SKILL.md's front matter with the blank lines after it, its keys, and the rest.
-func splitFront(data []byte) (front string, keys map[string]any, body string) {
-	text := string(data)
-	end := markdown.ReadFrontMatter(text).End
-	_ = yaml.Unmarshal([]byte(strings.TrimPrefix(text[:end], markdown.BOM)), &keys) // gh writes only what is valid
-	body = strings.TrimLeft(text[end:], "\r\n")
-	return text[:len(text)-len(body)], keys, body
-}
-
-func installerKeys(main []byte) map[string]string {
-	found := map[string]string{}
-	if !strings.Contains(string(main), "github-repo") {
-		return found
-	}
-	_, keys, _ := splitFront(main)
-	metadata, _ := keys["metadata"].(map[string]any)
-	for key, value := range metadata {
-		if text, ok := value.(string); ok && isInstallerKey(key) {
-			found[key] = text
+// localeCompare orders ASCII names as JavaScript does: signs, digits, then letters, whose case
+// only breaks a tie. Other characters come last by their code, which may be another order than
+// JavaScript's; the hash then fits no version, and the nearest is taken.
+func localeCompare(a, b string) int {
+	const signs = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
+	rank := func(r rune) int {
+		if i := strings.IndexRune(signs, r); i >= 0 {
+			return i - len(signs)
 		}
+		return int(unicode.ToLower(r))
 	}
-	return found
-}
-
-// withoutInstallerKeys takes back the way that `gh skill` rewrites front
-// matter, which is no edit of the user's: it must not conflict, or be sent.
-func withoutInstallerKeys(main, original []byte) []byte {
-	if len(installerKeys(main)) == 0 || len(installerKeys(original)) > 0 {
-		return main
-	}
-	front, keys, body := splitFront(main)
-	metadata, _ := keys["metadata"].(map[string]any)
-	if maps.DeleteFunc(metadata, func(key string, _ any) bool { return isInstallerKey(key) }); len(metadata) == 0 {
-		delete(keys, "metadata")
-	}
-	if originalFront, originalKeys, _ := splitFront(original); reflect.DeepEqual(keys, originalKeys) {
-		return []byte(originalFront + body)
-	}
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(front)), func(line string) bool {
-		key, _, _ := strings.Cut(line, ":")
-		return isInstallerKey(strings.TrimSpace(key)) || key == "metadata" && len(metadata) == 0
-	})
-	return []byte(strings.Join(lines, "") + body)
+	letters := slices.CompareFunc([]rune(a), []rune(b), func(x, y rune) int { return rank(x) - rank(y) })
+	return cmp.Or(letters, strings.Compare(b, a)) // lower case first
 }

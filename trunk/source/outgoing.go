@@ -63,12 +63,15 @@ func (c *Copy) withLocal(ctx context.Context, base *version, named []string) (lo
 		}
 	}
 	if c.WithVotes != nil {
-		log := w.unit().Log(entry.Learning)
+		log, touched := w.unit().Log(entry.Learning), false
 		for _, e := range slices.Clone(log.Entries) {
 			if voted := c.WithVotes(e); voted != e {
 				log.Replace(e, voted)
-				_ = w.WriteFile(log.File, log.Bytes()) // in memory
+				touched = true
 			}
+		}
+		if touched {
+			_ = w.WriteFile(log.File, log.Bytes()) // in memory
 		}
 	}
 	return w.files, slices.DeleteFunc(untracked, w.has), nil

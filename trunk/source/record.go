@@ -98,11 +98,19 @@ func parseRecord(data []byte, file string) (Record, error) {
 	} else if r.Format > recordFormat {
 		return problem("format", "it was written by a newer git-evergreen; upgrade to use it")
 	}
-	for _, key := range doc.Keys() {
-		into := map[string]any{"url": &r.URL, "path": &r.Path, "ref": &r.Ref, "pinned": &r.Pinned, "base": &r.Bases}[key]
-		if into != nil && doc.Decode(into, key) != nil {
-			return problem(key, `"`+key+`" has the wrong kind of value; restore the file from git`)
+	// Key by key: json.Unmarshal would also take "URL", which is not the key that an update edits.
+	var mistyped string
+	decode := func(into any, key string) {
+		if doc.Decode(into, key) != nil {
+			mistyped = key
 		}
+	}
+	decode(&r.URL, "url")
+	decode(&r.Path, "path")
+	decode(&r.Ref, "ref")
+	decode(&r.Pinned, "pinned")
+	if decode(&r.Bases, "base"); mistyped != "" {
+		return problem(mistyped, `"`+mistyped+`" has the wrong kind of value; restore the file from git`)
 	}
 	if err := checkURL(r.URL); err != nil {
 		return problem("url", err.Error())

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -117,4 +118,12 @@ func FuzzRecord(f *testing.F) {
 			t.Errorf("%s: %v, %v", data, err, againErr)
 		}
 	})
+}
+
+func TestNamesAreHashedInJavaScriptsOrder(t *testing.T) {
+	want := []string{"_x.md", "-x.md", ".x", "1.md", "a_b.md", "a-b.md", "a.md", "a/b.md", "ab.md", "Ab.md", "references/a.md", "scripts/run.sh", "SKILL.md", "z.md"}
+	got := slices.Sorted(slices.Values(want))
+	if slices.SortFunc(got, localeCompare); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
 }

@@ -2,10 +2,7 @@ package app
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/courier"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
@@ -48,12 +45,7 @@ func (s *cloneSender) prepare(ctx context.Context, req trunk.PublishRequest, res
 	}
 	res.Commit, res.Held, res.Warnings = s.out.Commit, s.out.Held, append(res.Warnings, s.out.Warnings...)
 	store := notes.New(s.repo.Git)
-	records, err := store.Unsent(ctx, s.trunk.Remote, store.Filter(notes.Policy{
-		Published: []gitops.OID{s.out.Base, s.out.Commit}, Outcomes: s.trunk.Settings.Share.Outcomes,
-		Held: func(e notes.Entry, found secret.Finding) {
-			res.Warnings = append(res.Warnings, fmt.Sprintf("a record in the %s notes stays back: it holds what looks like a %s", e.Kind, found.Kind))
-		},
-	}))
+	records, err := store.Unsent(ctx, s.trunk.Remote, store.Filter(s.trunk.NotesPolicy(&res.Warnings, s.out.Base, s.out.Commit)))
 	if err != nil || s.out.Empty && len(records) == 0 {
 		return nil, err
 	}
