@@ -78,9 +78,6 @@ type publication struct {
 // Publish sends the clone's work to the trunk, or to its branch on the remote.
 // If a later step fails, the result still says what was sent.
 func (t *Trunk) Publish(ctx context.Context, req PublishRequest) (*PublishResult, error) {
-	if found := secret.Find([]byte(req.Message)); len(found) > 0 {
-		return nil, unit.Inputf("--message holds what looks like a credential (%s); nothing was sent", found[0].Kind)
-	}
 	if t.roleErr != nil {
 		return nil, unit.Inputf("%v", t.roleErr)
 	}

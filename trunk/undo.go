@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
@@ -19,7 +21,7 @@ type undoPoint struct {
 	Branch string    `json:"branch"`
 	Before undoState `json:"before"`
 	After  undoState `json:"after"`
-	Paths  []string  `json:"paths,omitempty"` // covered besides the unit files
+	Paths  []string  `json:"paths,omitempty"` // of an update: the skills' folders, which need not be units
 	// Tip is the trunk at the time, which tells what arrived from what was pushed since.
 	Tip gitops.OID `json:"tip,omitempty"`
 	// Moved holds work that went from the clone's branch to the work tree.
@@ -112,7 +114,9 @@ type UndoResult struct {
 	Verb    string         `json:"verb"`
 	Commit  gitops.OID     `json:"commit"` // HEAD afterwards
 	Changes *digest.Digest `json:"changes"`
-	DryRun  bool           `json:"dry_run"`
+	// Uncommitted says that the update had been committed, so that taking it back is an edit to commit.
+	Uncommitted bool `json:"uncommitted"`
+	DryRun      bool `json:"dry_run"`
 }
 
 // Undo takes back the last pull, merge or update. Edits made since are kept.
@@ -148,19 +152,34 @@ func (t *Trunk) Undo(ctx context.Context, dryRun bool) (*UndoResult, error) {
 		return nil, blockedf("%s was edited since the %s, in the text that undo would take back; nothing was changed", m.Conflicts[0].Path, p.Verb)
 	}
 	res := &UndoResult{Verb: p.Verb, Commit: p.Before.Head, DryRun: dryRun}
+	if w.head != p.After.Head { // the commits are the user's own, and stay
+		res.Commit, res.Uncommitted = w.head, true
+	}
 	if res.Changes, err = t.unitDigest(ctx, m.Tree, w.tree); err != nil || dryRun {
 		return res, err
 	}
-	if p.Moved != nil {
-		if err := t.git.UpdateRef(ctx, OfferRef, p.Moved.Before, p.Moved.After); err != nil {
-			return nil, blockedf("the clone's branch has changed since the pull, which can no longer be taken back; settle the conflict with 'git evergreen resolve'")
-		}
+	if err := t.moveBack(ctx, p.Moved); err != nil {
+		return nil, err
 	}
-	if err := t.checkout(ctx, w, move{head: p.Before.Head, work: m.Tree}, "evergreen undo"); err != nil {
+	if err := t.checkout(ctx, w, move{head: res.Commit, work: m.Tree}, "evergreen undo"); err != nil {
 		return nil, err
 	}
 	t.ForgetUndo()
 	return res, nil
+}
+
+// moveBack gives the clone's branch its work again. An undo that was stopped may have done so already.
+func (t *Trunk) moveBack(ctx context.Context, moved *undoMoved) error {
+	if moved == nil {
+		return nil
+	}
+	switch now, err := t.git.Resolve(ctx, OfferRef); {
+	case err != nil || now == moved.Before:
+		return err
+	case now != moved.After:
+		return blockedf("the clone's branch has changed since the pull, which can no longer be taken back; settle the conflict with 'git evergreen resolve'")
+	}
+	return t.git.UpdateRef(ctx, OfferRef, moved.Before, moved.After)
 }
 
 func (t *Trunk) mayUndo(ctx context.Context, p undoPoint, w *workTree) error {
@@ -172,7 +191,8 @@ func (t *Trunk) mayUndo(ctx context.Context, p undoPoint, w *workTree) error {
 	} else if branch != p.Branch {
 		return blockedf("the last %s was on the branch %s; switch to it first", p.Verb, p.Branch)
 	}
-	if w.head != p.After.Head {
+	// Under a commit, what a pull or merge brought could only be deleted, and publish would pass that on.
+	if w.head != p.After.Head && len(p.Paths) == 0 {
 		return blockedf("there have been commits since the last %s, so undo leaves it alone; 'git revert' takes back a commit", p.Verb)
 	}
 	for _, tree := range []gitops.OID{p.Before.Work, p.After.Work} {
@@ -182,19 +202,44 @@ func (t *Trunk) mayUndo(ctx context.Context, p undoPoint, w *workTree) error {
 			return blockedf("the last %s is too long ago: git has removed what it replaced", p.Verb)
 		}
 	}
-	tip, err := t.Tip(ctx)
-	if err != nil || tip == p.Tip || p.Tip == "" || p.After.Head == p.Before.Head {
-		return err
-	}
-	arrived, err := t.git.IsAncestor(ctx, p.After.Head, p.Tip)
-	if err != nil || arrived {
-		return err
-	}
-	pushed, err := t.git.IsAncestor(ctx, p.After.Head, tip)
+	pushed, err := t.pushed(ctx, p, w.head)
 	if pushed {
 		return blockedf("the last %s has been pushed, so undo leaves it alone; 'git revert' takes back a commit", p.Verb)
 	}
 	return err
+}
+
+func (t *Trunk) pushed(ctx context.Context, p undoPoint, head gitops.OID) (bool, error) {
+	if head != p.After.Head {
+		return t.updatePushed(ctx, p, head)
+	}
+	tip, err := t.Tip(ctx)
+	if err != nil || tip == p.Tip || p.Tip == "" || p.After.Head == p.Before.Head {
+		return false, err
+	}
+	arrived, err := t.git.IsAncestor(ctx, p.After.Head, p.Tip)
+	if err != nil || arrived {
+		return false, err
+	}
+	return t.git.IsAncestor(ctx, p.After.Head, tip)
+}
+
+// updatePushed reports whether a remote has one of the commits, made since an
+// update, that changed the record of a skill's source.
+func (t *Trunk) updatePushed(ctx context.Context, p undoPoint, head gitops.OID) (bool, error) {
+	since, records := []string{"--full-history", "--no-merges", string(head), "--not"}, []string{"--"}
+	if p.After.Head != "" {
+		since = append(since, string(p.After.Head))
+	}
+	for _, folder := range p.Paths {
+		records = append(records, path.Join(folder, unit.SourceFile))
+	}
+	all, err := t.git.RevList(ctx, slices.Concat(since, records)...)
+	if err != nil {
+		return false, err
+	}
+	unsent, err := t.git.RevList(ctx, slices.Concat(since, []string{"--remotes"}, records)...)
+	return err == nil && len(unsent) < len(all), err
 }
 
 // Drop removes an entry that only the clone's branch has, and returns it.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/courier"
@@ -68,8 +67,8 @@ type sender interface {
 // Notify mails the work that has not landed. The mail is in the outbox before
 // a transport is tried; if all fail, the result comes with an error.
 func (a *App) Notify(ctx context.Context, req NotifyRequest) (*NotifyResult, error) {
-	if found := secret.Find([]byte(req.Publish.Message)); len(found) > 0 {
-		return nil, unit.Inputf("--message holds what looks like a credential (%s); nothing was sent", found[0].Kind)
+	if err := a.maySend(ctx, req.Publish.Message, req.Publish.DryRun || req.Out != ""); err != nil {
+		return nil, err
 	}
 	from, err := a.sender(ctx)
 	if err != nil {

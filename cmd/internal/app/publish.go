@@ -5,15 +5,16 @@ import (
 	"errors"
 
 	"github.com/git-evergreen/git-evergreen/hooks"
+	"github.com/git-evergreen/git-evergreen/protocol/secret"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk"
 )
 
 // Publish sends this clone's work on its way to the trunk. If a later step
 // fails, the result still says what was sent.
 func (a *App) Publish(ctx context.Context, req trunk.PublishRequest) (*trunk.PublishResult, error) {
-	// Notes and mail go out past git's hook.
-	if refusal, ok := errors.AsType[*hooks.Refusal](a.shiftGuard(ctx, hooks.PrePush, nil)); ok && !req.DryRun {
-		return nil, refusal
+	if err := a.maySend(ctx, req.Message, req.DryRun); err != nil {
+		return nil, err
 	}
 	if byMail, err := a.mailRoute(ctx); err != nil {
 		return nil, err
@@ -34,4 +35,16 @@ func (a *App) Publish(ctx context.Context, req trunk.PublishRequest) (*trunk.Pub
 		return a.offerMail(ctx, req, err)
 	}
 	return res, err
+}
+
+// maySend holds what every route checks first. Notes, mail and a push to a
+// skill's source go out past git's hook, so a shift is asked here.
+func (a *App) maySend(ctx context.Context, message string, staysHere bool) error {
+	if found := secret.Find([]byte(message)); len(found) > 0 {
+		return unit.Inputf("--message holds what looks like a credential (%s); nothing was sent", found[0].Kind)
+	}
+	if refusal, ok := errors.AsType[*hooks.Refusal](a.shiftGuard(ctx, hooks.PrePush, nil)); ok && !staysHere {
+		return refusal
+	}
+	return nil
 }

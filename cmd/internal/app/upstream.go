@@ -69,6 +69,9 @@ func (a *App) PublishUpstream(ctx context.Context, req UpstreamRequest) (*source
 	case req.Again:
 		return nil, unit.Inputf("--again does not go with --upstream")
 	}
+	if err := a.maySend(ctx, req.Message, req.DryRun); err != nil {
+		return nil, err
+	}
 	s, err := a.upstreamOf(ctx, req.Skill)
 	if err != nil {
 		return nil, err

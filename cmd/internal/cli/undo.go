@@ -10,7 +10,7 @@ func undoVerb() verb {
 	return verb{
 		name: "undo", group: groupShare, json: true,
 		summary: "take back the last pull, merge or update",
-		detail:  "It works until you commit or publish. Edits that you made since are kept.",
+		detail:  "It works until you publish or push, and for a pull or merge only until you commit. Edits that you made since are kept.",
 		example: "undo",
 		flags:   []cli.Flag{textFlag("entry", "instead, drop the entry with this `ID` from this clone's own branch"), dryRunFlag()},
 		run: func(c *call) error {
@@ -28,6 +28,9 @@ func undoVerb() verb {
 				}
 				c.say("%s back the %s%s", did, res.Verb, end)
 				c.sayUnitChanges(res.Changes)
+				if res.Uncommitted && !res.DryRun {
+					c.note("Your commits stay as they are; commit this edit too.")
+				}
 			})
 		},
 	}
