@@ -62,7 +62,7 @@ func (t *Trunk) contains(ctx context.Context, remote version, local *localWork) 
 }
 
 // finish records a commit that has been sent: on the clone's branch, and where
-// the work tree's files went with it, on the branch that is checked out.
+// the work tree's files went with it, on the branch that is checked out. It follows journalPublish.
 func (t *Trunk) finish(ctx context.Context, out *Outgoing, route Route) error {
 	b, local := out.branch, out.local
 	if t.git.MayHaveRefs(baselineRef) {
@@ -83,10 +83,6 @@ func (t *Trunk) finish(ctx context.Context, out *Outgoing, route Route) error {
 	if local == nil {
 		return t.save(ctx, b, "evergreen: publish")
 	}
-	head, files, err := t.commitLocally(ctx, local)
-	if err != nil {
-		return err
-	}
 	// A push takes time, in which the user may have committed or left the branch.
 	// The files then stay as they are: they merge with what was sent as the same work.
 	ref, err := t.headRef(ctx)
@@ -98,12 +94,12 @@ func (t *Trunk) finish(ctx context.Context, out *Outgoing, route Route) error {
 	} else if ref != local.ref || now != local.head {
 		return t.save(ctx, b, "evergreen: publish")
 	}
-	if err := t.save(ctx, b, "evergreen: publish", gitops.RefUpdate{Name: ref, New: head, Old: local.head}); err != nil {
+	if err := t.save(ctx, b, "evergreen: publish", gitops.RefUpdate{Name: ref, New: local.newHead, Old: local.head}); err != nil {
 		return fmt.Errorf("the work was sent, but could not be committed here; run 'git evergreen pull': %w", err)
 	}
 	t.ForgetUndo()
-	if err := t.git.Unstage(ctx, files); err != nil {
-		return fmt.Errorf("the work was sent and committed, but the index is behind; run 'git reset -- %s': %w", visible.Exact(strings.Join(files, " ")), err)
+	if err := t.git.Unstage(ctx, local.files); err != nil {
+		return fmt.Errorf("the work was sent and committed, but the index is behind; run 'git reset -- %s': %w", visible.Exact(strings.Join(local.files, " ")), err)
 	}
 	t.dropJournal(publishFile)
 	return nil
@@ -111,9 +107,6 @@ func (t *Trunk) finish(ctx context.Context, out *Outgoing, route Route) error {
 
 // commitLocally returns the commit that HEAD moves to, and the files that it changes.
 func (t *Trunk) commitLocally(ctx context.Context, local *localWork) (gitops.OID, []string, error) {
-	if local.newHead != "" {
-		return local.newHead, local.files, nil
-	}
 	changes, err := t.git.DiffTrees(ctx, local.base.tree, local.sent)
 	if err != nil {
 		return "", nil, err
@@ -146,11 +139,22 @@ func (t *Trunk) commitLocally(ctx context.Context, local *localWork) (gitops.OID
 // was last fetched. Unless the result is Empty, its Commit is ready to travel
 // by another route; call Offered once it has.
 func (t *Trunk) Prepare(ctx context.Context, req PublishRequest) (*Outgoing, error) {
+	unlock, err := t.exclusive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if err := t.name(ctx); err != nil {
 		return nil, err
 	}
+	if req.DryRun {
+		t = t.dry()
+	}
 	b, err := t.refresh(ctx, true, nil)
 	if err != nil {
+		return nil, err
+	}
+	if err := t.resumePublish(ctx, b); err != nil {
 		return nil, err
 	}
 	out, err := t.plan(ctx, b, req)
@@ -180,5 +184,8 @@ func (t *Trunk) Offered(ctx context.Context, out *Outgoing) error {
 		return err
 	}
 	defer unlock()
+	if err := t.journalPublish(ctx, out.local); err != nil {
+		return err
+	}
 	return t.finish(ctx, out, RouteMail)
 }

@@ -108,6 +108,7 @@ func (t *Trunk) resume(ctx context.Context, name string, j stepJournal, finish f
 	return nil
 }
 
+// journalPublish works out where HEAD goes once the work has left, and notes that.
 func (t *Trunk) journalPublish(ctx context.Context, local *localWork) (err error) {
 	if local == nil {
 		return nil
