@@ -1,13 +1,18 @@
 package courier
 
-import "testing"
+import (
+	"reflect"
+	"testing"
+
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
+)
 
 func FuzzSeries(f *testing.F) {
-	f.Add([]byte(Series{ID: "0a1b", Number: 2}.String()))
+	f.Add(Series{ID: "0a1b", Number: 2, Votes: map[entry.Token]int{"+abc": 1}}.Header())
 	f.Add([]byte("\ufeff\r\ndiff --git"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if s := parseSeries(text); s.ID != "" && parseSeries([]byte(s.String())) != s {
-			t.Errorf("%+v does not survive its own line", s)
+		if s := ParseSeries(text); s.ID != "" && !reflect.DeepEqual(ParseSeries(s.Header()), s) {
+			t.Errorf("%+v does not survive its own lines", s)
 		}
 	})
 }

@@ -30,7 +30,8 @@ func (a *Arrival) openPatch(ctx context.Context, tip gitops.OID, p mail.Parcel) 
 	if err != nil {
 		return err
 	}
-	id, series := patchID(files), parseSeries(p.Patch)
+	id, series := patchID(files), ParseSeries(p.Patch)
+	a.Votes = series.Votes
 	earlier, done, err := a.landedPatch(ctx, tip, id, series)
 	if err != nil || done {
 		a.Commit = earlier.ID
@@ -74,7 +75,7 @@ func (a *Arrival) openPatch(ctx context.Context, tip gitops.OID, p mail.Parcel) 
 	}
 	trailers := patchTrailer + id + "\n"
 	if series.ID != "" {
-		trailers += series.String()
+		trailers += series.line()
 	}
 	return a.commitPatch(ctx, []gitops.OID{parent, earlier.ID}, edits, p, trailers)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/notes"
 )
@@ -27,6 +28,10 @@ type Arrival struct {
 	Base  gitops.OID
 	Clone string // the sender, if it is named
 	Notes []notes.Entry
+	// Votes is a pack's Series.Votes. Overtaken says that Commit is a later patch of its series,
+	// which has landed in its place.
+	Votes     map[entry.Token]int
+	Overtaken bool
 	// Warnings say where a patch had to be placed by its context.
 	Warnings []string
 

@@ -96,7 +96,7 @@ func PatchUpdate(ctx context.Context, environ []string, clone string, series Ser
 	if err := enc.Encode(m); err != nil {
 		return nil, err
 	}
-	diff = append([]byte(series.String()), diff...)
+	diff = append(series.Header(), diff...)
 	u.attachments = []mail.Attachment{{Name: mail.PatchName, Data: diff}, {Name: mail.ManifestName, Data: manifest.Bytes()}}
 	if len(diff) <= mail.MaxInline {
 		u.inline = mail.InlinePatch(diff)

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -32,7 +33,7 @@ func (d *Desk) keepNewestVotes(ctx context.Context, p *plan) (tree gitops.OID, d
 	if !p.offer.mailed() {
 		return p.Tree, nil, nil
 	}
-	votes, err := d.ballot(ctx, p.offer.Commit)
+	votes, err := d.ballot(ctx, p.offer)
 	if err != nil {
 		return "", nil, err
 	}
@@ -67,10 +68,10 @@ func (d *Desk) keepNewestVotes(ctx context.Context, p *plan) (tree gitops.OID, d
 
 // planLateVotes reopens the plan of a mail that a later one overtook, if its votes are missing.
 func (d *Desk) planLateVotes(ctx context.Context, p *plan) error {
-	if !p.offer.mailed() || !d.overtaken(ctx, p.offer, p.onto) {
+	if !p.offer.mailed() || !p.offer.Overtaken && !d.overtaken(ctx, p.offer, p.onto) {
 		return nil
 	}
-	votes, err := d.ballot(ctx, p.offer.Commit)
+	votes, err := d.ballot(ctx, p.offer)
 	if err != nil {
 		return err
 	}
@@ -78,10 +79,11 @@ func (d *Desk) planLateVotes(ctx context.Context, p *plan) error {
 	if err != nil {
 		return err
 	}
+	for dir := range votes { // on any entry, since a vote moves when its lesson is folded into another
+		counted := newTokenReader(d.git).all(ctx, dir, before)
+		maps.DeleteFunc(votes[dir], func(_ votedEntry, vote entry.Token) bool { return counted[vote] })
+	}
 	tree, err := d.editVoted(ctx, before, votes, func(_ *unit.Unit, _ string, e *entry.Entry, vote entry.Token) *entry.Entry {
-		if slices.Contains(e.Tokens(), vote) {
-			return e
-		}
 		return e.WithVote(vote, "") // the later mail brought the date
 	})
 	if err != nil || tree == before {
@@ -111,7 +113,8 @@ func (d *Desk) overtaken(ctx context.Context, o Offer, onto gitops.OID) (overtak
 
 // ballot finds a mail's newest votes. Its first parent is the sender's trunk, and the others lead
 // to the earlier mails.
-func (d *Desk) ballot(ctx context.Context, mail gitops.OID) (ballot, error) {
+func (d *Desk) ballot(ctx context.Context, o Offer) (ballot, error) {
+	mail := o.Commit
 	c, err := d.git.ReadCommit(ctx, mail)
 	if err != nil || len(c.Parents) == 0 {
 		return nil, err
@@ -127,6 +130,10 @@ func (d *Desk) ballot(ctx context.Context, mail gitops.OID) (ballot, error) {
 			continue
 		}
 		open := tokens.born(ctx, mail, c.Parents[:1], u.Path)
+		if len(o.Votes) > 0 || o.Overtaken {
+			votes[u.Path] = newestByNumber(open, o.Votes)
+			continue
+		}
 		if len(open) > 0 && history == nil {
 			if history, err = d.git.RevList(ctx, "--topo-order", "--max-count=1000", string(mail), "^"+string(c.Parents[0])); err != nil {
 				return nil, err
@@ -149,6 +156,18 @@ func (d *Desk) ballot(ctx context.Context, mail gitops.OID) (ballot, error) {
 		}
 	}
 	return votes, nil
+}
+
+// newestByNumber is the ballot of one unit from a pack. A vote without a number is a later mail's.
+func newestByNumber(cast map[votedEntry][]entry.Token, numbers map[entry.Token]int) map[votedEntry]entry.Token {
+	votes := map[votedEntry]entry.Token{}
+	for e, tokens := range cast {
+		newest := numbers[slices.MaxFunc(tokens, func(a, b entry.Token) int { return cmp.Compare(numbers[a], numbers[b]) })]
+		if newest > 0 {
+			votes[e] = prevailing(slices.DeleteFunc(tokens, func(t entry.Token) bool { return numbers[t] != newest }))
+		}
+	}
+	return votes
 }
 
 // prevailing picks among votes of one age as capEntry does: the majority's, and in a tie a warning.
@@ -219,17 +238,23 @@ func (r tokenReader) at(ctx context.Context, commit gitops.OID, dir string) map[
 	return r.seen[key]
 }
 
-// born returns the votes that a commit has and its parents have on no entry: one that moved when
-// a duplicate was folded is not new.
-func (r tokenReader) born(ctx context.Context, commit gitops.OID, parents []gitops.OID, dir string) map[votedEntry][]entry.Token {
-	old := map[entry.Token]bool{}
-	for _, parent := range parents {
-		for _, tokens := range r.at(ctx, parent, dir) {
+// all returns the votes that any of the commits has in a unit.
+func (r tokenReader) all(ctx context.Context, dir string, commits ...gitops.OID) map[entry.Token]bool {
+	all := map[entry.Token]bool{}
+	for _, commit := range commits {
+		for _, tokens := range r.at(ctx, commit, dir) {
 			for _, t := range tokens {
-				old[t] = true
+				all[t] = true
 			}
 		}
 	}
+	return all
+}
+
+// born returns the votes that a commit has and its parents have on no entry: one that moved when
+// a duplicate was folded is not new.
+func (r tokenReader) born(ctx context.Context, commit gitops.OID, parents []gitops.OID, dir string) map[votedEntry][]entry.Token {
+	old := r.all(ctx, dir, parents...)
 	born := map[votedEntry][]entry.Token{}
 	for e, tokens := range r.at(ctx, commit, dir) {
 		if tokens = slices.DeleteFunc(slices.Clone(tokens), func(t entry.Token) bool { return old[t] }); len(tokens) > 0 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/suggest"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
@@ -24,6 +25,11 @@ type Offer struct {
 	// Branch is on the remote, or in the fork that Request comes from.
 	Branch  string         `json:"branch"`
 	Request *forge.Request `json:"request"`
+
+	// A pack's mail has no history that dates its votes, so Votes numbers them by age. Overtaken
+	// says that Commit is a later mail's, and that this one has only its votes to add.
+	Votes     map[entry.Token]int `json:"-"`
+	Overtaken bool                `json:"-"`
 }
 
 // Name is what to call the offer, on the command line too.

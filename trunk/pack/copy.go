@@ -61,8 +61,11 @@ func (c *Copy) Files() (Tree, error) {
 		if _, done := files[name]; done || isPackOwn(name) || slices.Contains(c.Manifest.Generated, name) {
 			continue
 		}
-		if f, ok, _ := (Source{Root: c.Dir}).read(stored); ok {
+		f, ok, why := Source{Root: c.Dir}.read(stored)
+		if ok {
 			files[name] = f
+		} else if why != "" && c.Manifest.Files[name] != "" { // left out, it would pass for deleted
+			return nil, fmt.Errorf("%s cannot be compared with the pack: %s", filepath.Join(c.Dir, stored), why)
 		}
 	}
 	return files, nil

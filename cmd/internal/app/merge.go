@@ -60,11 +60,6 @@ func (a *App) Merge(ctx context.Context, req MergeRequest) (*MergeResult, error)
 	return a.decide(ctx, req, func(desk *land.Desk) (land.Offer, error) { return desk.Find(ctx, req.Target) })
 }
 
-// LandCommit is Merge for a commit that has arrived in this repository by some other way.
-func (a *App) LandCommit(ctx context.Context, req MergeRequest, offer land.Offer) (*MergeResult, error) {
-	return a.decide(ctx, req, func(*land.Desk) (land.Offer, error) { return offer, nil })
-}
-
 func (a *App) decide(ctx context.Context, req MergeRequest, find func(*land.Desk) (land.Offer, error)) (*MergeResult, error) {
 	if err := req.Check(); err != nil {
 		return nil, err

@@ -159,7 +159,7 @@ func (m *mailMerge) inspect(ctx context.Context, known courier.Trunk, p mail.Par
 	opts := land.Options{Git: arrival.Git(), At: m.Moment(), NoPush: m.req.NoPush, Cover: coverFrom(arrival.Git())}
 	var res *land.Result
 	if opts.Trunk, err = trunk.Open(ctx, trunk.Options{Git: opts.Git, At: opts.At}); err == nil {
-		res, err = land.Screen(ctx, opts, known.Tip, land.Offer{Commit: arrival.Commit, Clone: arrival.Clone}, m.req.Decision)
+		res, err = land.Screen(ctx, opts, known.Tip, offerOf(arrival, known), m.req.Decision)
 	}
 	if err != nil {
 		arrival.Discard()
@@ -200,8 +200,7 @@ func (m *mailMerge) land(ctx context.Context, p mail.Parcel) error {
 	if err != nil {
 		return err
 	}
-	// A bundle of records alone offers what the trunk has.
-	landed, err := m.LandCommit(ctx, m.req, land.Offer{Commit: cmp.Or(arrival.Commit, known.Tip), Clone: arrival.Clone})
+	landed, err := m.decide(ctx, m.req, func(*land.Desk) (land.Offer, error) { return offerOf(arrival, known), nil })
 	if landed == nil {
 		return err
 	}
@@ -216,6 +215,11 @@ func (m *mailMerge) land(ctx context.Context, p mail.Parcel) error {
 		return err
 	}
 	return errors.Join(err, m.keepRecords(ctx, arrival.Notes, landed.Commit))
+}
+
+// offerOf takes a bundle of records alone to offer what the trunk has.
+func offerOf(arrival *courier.Arrival, known courier.Trunk) land.Offer {
+	return land.Offer{Commit: cmp.Or(arrival.Commit, known.Tip), Clone: arrival.Clone, Votes: arrival.Votes, Overtaken: arrival.Overtaken}
 }
 
 func (m *mailMerge) add(res *land.Result) {

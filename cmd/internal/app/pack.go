@@ -3,7 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -42,6 +44,9 @@ func (a *App) Pack(ctx context.Context, req PackRequest) (*PackResult, error) {
 	if req.SplitKB < 0 {
 		return nil, unit.Inputf("--split takes a size in KB, such as 500")
 	}
+	if ext := filepath.Ext(req.Out); ext == ".zip" || ext == ".plugin" {
+		return nil, unit.Inputf("--out takes a folder, since a pack is several files; --name names them")
+	}
 	from, err := a.packSource(ctx, req.Units)
 	if err != nil {
 		return nil, err
@@ -60,9 +65,6 @@ func (a *App) Pack(ctx context.Context, req PackRequest) (*PackResult, error) {
 		return nil, err
 	}
 	res := &PackResult{Name: p.Manifest.Name, ID: p.Manifest.ID, Files: len(p.Manifest.Files), Prompt: p.Prompt, Notes: list(append(notes, p.Notes...))}
-	if ext := filepath.Ext(req.Out); ext == ".zip" || ext == ".plugin" {
-		return nil, unit.Inputf("--out takes a folder, since a pack is several files; --name names them")
-	}
 	for _, o := range p.Outputs {
 		res.Outputs = append(res.Outputs, filepath.Join(a.Abs(req.Out), o.Name))
 	}
@@ -169,8 +171,10 @@ func (a *App) Unmail(req UnmailRequest) (pack.Restored, error) {
 			place = copied.Dir
 		}
 		return pack.UnmailFolder(place)
-	} else if first := pack.Parts(place)[1]; err != nil && first != "" {
-		place = first
+	} else if errors.Is(err, fs.ErrNotExist) {
+		if place = pack.Parts(place)[1]; place == "" {
+			return pack.Restored{}, unit.Inputf("%s does not exist; name a pack's zip, one of its parts, or its folder", req.Path)
+		}
 	}
 	return pack.UnmailArchive(place, a.Abs(req.Into))
 }

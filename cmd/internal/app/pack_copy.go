@@ -79,7 +79,9 @@ func (c *packCopy) prepare(ctx context.Context, _ trunk.PublishRequest, res *Not
 	if _, err := fmt.Sscan(cfg.Get(c.seriesKey()), &c.series.ID, &c.series.Number); err != nil {
 		c.series = courier.Series{ID: fmt.Sprintf("%016x", c.app.Rand.Uint64())}
 	}
-	c.series.Number++
+	header, _ := os.ReadFile(c.headerFile()) // without it, every vote counts as new
+	c.series.Votes = courier.ParseSeries(header).Votes
+	c.series = c.series.Next(edits)
 	return courier.PatchUpdate(ctx, c.app.Environ, name, c.series, edits)
 }
 
@@ -88,8 +90,14 @@ func (c *packCopy) seriesKey() string {
 	return fmt.Sprintf("evergreen.%.6x.series", sha256.Sum256([]byte(c.Manifest.ID)))
 }
 
+// headerFile has the lines that opened the series' last patch.
+func (c *packCopy) headerFile() string { return c.home.StatePath("series-" + c.series.ID) }
+
 // offered leaves the baseline where it is, so the next mail carries this work too.
 func (c *packCopy) offered(ctx context.Context) error {
+	if err := unit.WriteAtomic(c.headerFile(), c.series.Header()); err != nil {
+		return err
+	}
 	return c.home.Git.SetConfig(ctx, gitops.Local, c.seriesKey(), fmt.Sprint(c.series.ID, " ", c.series.Number))
 }
 
