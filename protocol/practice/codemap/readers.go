@@ -221,10 +221,12 @@ func (s Source) runtimes(limit int) []string {
 
 func (s Source) configFiles(limit int) []string {
 	return firstMatching(s.Paths, limit, func(file string) bool {
+		if strings.Count(file, "/") > 2 || manifests.IsVendored(file) || isSideShow(path.Dir(file)) || languageOf(file) == "Markdown" {
+			return false
+		}
 		name := strings.ToLower(path.Base(file))
-		return strings.Count(file, "/") <= 2 && !manifests.IsVendored(file) && !isSideShow(path.Dir(file)) && languageOf(file) != "Markdown" && (strings.HasPrefix(file, ".github/workflows/") ||
-			slices.ContainsFunc([]string{".env.", "config.", "settings.", "docker-compose", "compose.y", "dockerfile", "appsettings.", ".gitlab-ci"},
-				func(prefix string) bool { return strings.HasPrefix(name, prefix) }))
+		prefixes := []string{".env.", "config.", "settings.", "docker-compose", "compose.y", "dockerfile", "appsettings.", ".gitlab-ci"}
+		return strings.HasPrefix(file, ".github/workflows/") || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
 }
 

@@ -83,10 +83,7 @@ func Check(set *rules.Set, packageURL, version string, now, asOf time.Time) (*Ve
 		v.Status, v.Message = VersionDependent, fmt.Sprintf("Some versions of %s are affected; give an exact version.", name)
 	case len(certain) > 0:
 		v.Status, v.Message = NotAffected, fmt.Sprintf("%s has over a year left: its deadline is %s.", name, certain[0].Deadline)
-	case slices.ContainsFunc(set.For(purl), func(r *rules.Rule) bool {
-		numbers, _ := versions.Release(asked.Lowest()) // names, such as java8.al2, have no order
-		return r.Product != "" && !asked.Empty() && (len(numbers) == 0 || versions.Generic.Compare(r.Range.Lowest(), asked.Lowest()) > 0)
-	}):
+	case skipsRelease(set.For(purl), asked):
 		v.Status, v.Message = NoData, fmt.Sprintf("The rules know other releases, but have no date for %s. That does not mean that it is maintained or safe.", name)
 	default:
 		v.Status, v.Message = NotAffected, fmt.Sprintf("No rule about %s holds for this version. The rules know only what had been announced when they were read.", purl)
@@ -99,6 +96,14 @@ func Check(set *rules.Set, packageURL, version string, now, asOf time.Time) (*Ve
 		}
 	}
 	return v, nil
+}
+
+// skipsRelease reports whether a product's cycles go on after a version that none of them holds.
+func skipsRelease(known []*rules.Rule, asked versions.Range) bool {
+	numbers, _ := versions.Release(asked.Lowest()) // names, such as java8.al2, have no order
+	return !asked.Empty() && slices.ContainsFunc(known, func(r *rules.Rule) bool {
+		return r.Product != "" && (len(numbers) == 0 || versions.Generic.Compare(r.Range.Lowest(), asked.Lowest()) > 0)
+	})
 }
 
 // rangeOf reads a version as a scan would: a tag or a short version is a

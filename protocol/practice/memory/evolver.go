@@ -156,7 +156,8 @@ func (o Outcome) Fingerprint() string {
 
 func (o Outcome) evolver(in Workspace) evolverLine {
 	l := evolverLine{Timestamp: o.Time.UTC().Format("2006-01-02T15:04:05.000Z"), Gene: cmp.Or(o.Strategy, AdHoc), Signals: SignalSet(o.Signals...),
-		Cwd: unit.OrNull(in.Dir), Workspace: unit.OrNull(in.ID), Session: unit.OrNull(o.Session), DiffHash: unit.OrNull(o.DiffHash), DiffScope: unit.OrNull(o.DiffScope), Source: o.Source}
+		Cwd: unit.OrNull(in.Dir), Workspace: unit.OrNull(in.ID), Session: unit.OrNull(o.Session),
+		DiffHash: unit.OrNull(o.DiffHash), DiffScope: unit.OrNull(o.DiffScope), Source: o.Source}
 	l.Outcome.Status, l.Outcome.Score, l.Outcome.Note = string(o.Status), json.Number(strconv.FormatFloat(o.Score, 'f', -1, 64)), o.Note
 	return l
 }

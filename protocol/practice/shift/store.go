@@ -61,13 +61,17 @@ func (st Store) Load(id string) (*State, error) {
 	switch {
 	case s.Format > Format:
 		return nil, unit.Inputf("%s has format %d, and this program reads %d; upgrade git-evergreen", path, s.Format, Format)
-	case err == nil && (s.ID != id || s.Branch == "" || s.Head == "" || !filepath.IsAbs(s.Dir) || slices.Contains(s.Tasks, nil) || slices.Contains(s.Results, nil)):
+	case err == nil && (s.ID != id || !s.whole()):
 		err = errors.New("a key is missing")
 	}
 	if err != nil {
 		return nil, unit.Inputf("%s is damaged (%v); the branch and its reviews are not, so remove %s to give the shift up", path, err, st.Path("", "latest"))
 	}
 	return &s, nil
+}
+
+func (s *State) whole() bool {
+	return s.Branch != "" && s.Head != "" && filepath.IsAbs(s.Dir) && !slices.Contains(s.Tasks, nil) && !slices.Contains(s.Results, nil)
 }
 
 // Save writes a shift's state.

@@ -144,8 +144,7 @@ func (r *Rule) complete() (err error) {
 		return err
 	}
 	for _, u := range r.Usage {
-		if !slices.Contains([]string{"import", "call", "symbol", "config-key"}, u.Kind) || u.Module == "" || u.Kind != "import" && u.Kind != "call" && u.Symbol == "" ||
-			!slices.Contains([]string{"javascript", "typescript", "python", "go"}, u.Language) {
+		if !u.valid() {
 			return errors.New("a usage needs a kind (import, call, symbol, config-key), a language (javascript, typescript, python, go), a module and, for the last two kinds, a symbol")
 		}
 	}

@@ -79,6 +79,11 @@ type Usage struct {
 	Symbol   string `toml:"symbol,omitempty" json:"symbol,omitempty"`
 }
 
+func (u Usage) valid() bool {
+	known := u.Kind == "import" || u.Kind == "call" || u.Symbol != "" && (u.Kind == "symbol" || u.Kind == "config-key")
+	return known && u.Module != "" && slices.Contains([]string{"javascript", "typescript", "python", "go"}, u.Language)
+}
+
 // Event is what happens to the versions of a rule.
 type Event string
 

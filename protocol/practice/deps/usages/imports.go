@@ -15,7 +15,7 @@ func scriptImport(tokens []token, i int) (found []imported, from, to int) {
 	keyword := tokens[i].text
 	switch {
 	case keyword != "import" && keyword != "require" && keyword != "export":
-	case keyword != "export" && is(tokens, i+1, "(") && isKind(tokens, i+2, literal) && (is(tokens, i+3, ")") || is(tokens, i+3, ",")):
+	case keyword != "export" && is(tokens, i+1, "(") && isKind(tokens, i+2, literal) && is(tokens, i+3, ")", ","):
 		imp := imported{tokens[i+2].text, tokens[i].offset, map[string]string{}}
 		member := ""
 		if is(tokens, i+4, ".") {
@@ -52,7 +52,7 @@ func scriptImport(tokens []token, i int) (found []imported, from, to int) {
 			case is(tokens, j, "}") && open > 0:
 				bindList(tokens[open+1:j], "as", binds)
 				open = 0
-			case is(tokens, j, "import"), is(tokens, j, "export"), t.kind != word && !is(tokens, j, ",") && !is(tokens, j, "*"):
+			case is(tokens, j, "import", "export"), t.kind != word && !is(tokens, j, ",", "*"):
 				return nil, 0, 0
 			case t.kind == word && open == 0 && t.text != "as" && t.text != "type":
 				binds[t.text] = ""
@@ -83,7 +83,7 @@ func pythonImport(tokens []token, i int) (found []imported, from, to int) {
 	offset := tokens[i].offset
 	switch tokens[i].text {
 	case "import":
-		if i > 0 && !is(tokens, i-1, "\n") && !is(tokens, i-1, ";") && !is(tokens, i-1, ":") {
+		if i > 0 && !is(tokens, i-1, "\n", ";", ":") {
 			return nil, 0, 0 // the second half of "from . import x"
 		}
 		for to = i; to == i || is(tokens, to, ","); {
@@ -106,7 +106,7 @@ func pythonImport(tokens []token, i int) (found []imported, from, to int) {
 		if module == "" || !is(tokens, end, "import") {
 			return nil, 0, 0
 		}
-		for to = end; to < len(tokens) && !is(tokens, to, "\n") && !is(tokens, to, ";"); {
+		for to = end; to < len(tokens) && !is(tokens, to, "\n", ";"); {
 			to++
 		}
 		imp := imported{module, offset, map[string]string{}}

@@ -22,9 +22,9 @@ type token struct {
 	offset int
 }
 
-// is reports whether the token at i is a given word or mark.
-func is(tokens []token, i int, text string) bool {
-	return i >= 0 && i < len(tokens) && tokens[i].kind != literal && tokens[i].text == text
+// is reports whether the token at i is one of the given words or marks.
+func is(tokens []token, i int, texts ...string) bool {
+	return i >= 0 && i < len(tokens) && tokens[i].kind != literal && slices.Contains(texts, tokens[i].text)
 }
 
 func isKind(tokens []token, i int, kind tokenKind) bool {

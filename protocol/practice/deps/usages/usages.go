@@ -141,7 +141,7 @@ func references(tokens []token, statements map[int]bool, imp imported, sub strin
 		}
 		if want.Kind == "config-key" {
 			// An object's or a literal's key, or a keyword argument.
-			if t.text == want.Symbol && t.kind != mark && (is(tokens, i+1, ":") || is(tokens, i+1, "=")) && (is(tokens, i-1, "{") || is(tokens, i-1, ",") || is(tokens, i-1, "(") || is(tokens, i-1, "\n")) {
+			if t.text == want.Symbol && t.kind != mark && is(tokens, i+1, ":", "=") && is(tokens, i-1, "{", ",", "(", "\n") {
 				add(t.offset, t.text)
 			}
 			continue
