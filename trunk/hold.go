@@ -172,8 +172,7 @@ func (s *sieve) siftUnit(ctx context.Context, from, to gitops.OID, dir string, c
 	return slices.DeleteFunc(changes, func(c gitops.Change) bool { return !back[c.Path] }), nil
 }
 
-// inspect returns the reason, if any, for which a changed file stays back.
-// What the file had before is on the trunk already, and is no reason.
+// inspect is HoldFor for a change between two trees.
 func (s *sieve) inspect(ctx context.Context, c gitops.Change, u *unit.Unit) (*Held, error) {
 	if !c.New.Mode.IsFile() {
 		return nil, nil
@@ -186,15 +185,21 @@ func (s *sieve) inspect(ctx context.Context, c gitops.Change, u *unit.Unit) (*He
 	if err != nil {
 		return nil, err
 	}
+	return HoldFor(u, c.Path, old, now), nil
+}
+
+// HoldFor returns the reason, if any, for which a change to a file of u stays back on
+// every route. What the file had before is on the trunk already, and is no reason.
+func HoldFor(u *unit.Unit, file string, old, now []byte) *Held {
 	if found := secret.Gained(old, now); len(found) > 0 {
-		return &Held{Path: c.Path, Line: found[0].Line, Cause: HeldCredential, Reason: credentialReason(found[0])}, nil
+		return &Held{Path: file, Line: found[0].Line, Cause: HeldCredential, Reason: credentialReason(found[0])}
 	}
-	if line, cause := damage(c.Path, now, u); cause != "" {
-		if _, had := damage(c.Path, old, u); had == "" || old == nil {
-			return &Held{Path: c.Path, Line: line, Cause: HeldBroken, Reason: cause}, nil
+	if line, cause := damage(file, now, u); cause != "" {
+		if _, had := damage(file, old, u); had == "" || old == nil {
+			return &Held{Path: file, Line: line, Cause: HeldBroken, Reason: cause}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // damage returns what would break a file for every other clone.

@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk"
@@ -154,7 +153,10 @@ func (c *Copy) Edits(view View) (*Edits, error) {
 	e := &Edits{Before: base.moved(c.Manifest.Prefix), After: current.moved(c.Manifest.Prefix), Held: []trunk.Held{}}
 	public := maps.Clone(e.After)
 	maps.Copy(public, e.Before)
-	all := public.Names()
+	all, units := public.Names(), map[string]*unit.Unit{}
+	for _, u := range public.Units() {
+		units[u.Path] = u
+	}
 	dropProfiles(public)
 	for _, name := range all {
 		if view.Dir != "" && !subpath.AtOrUnder(name, path.Join(c.Manifest.Prefix, view.Dir)) {
@@ -171,18 +173,20 @@ func (c *Copy) Edits(view View) (*Edits, error) {
 		}
 		e.Changed = append(e.Changed, name)
 		if _, ok := public[name]; !ok {
-			e.hold(name, trunk.HeldProfile, "a profile is personal")
-		} else if found := secret.Gained(before.Data, after.Data); len(found) > 0 {
-			e.hold(name, trunk.HeldCredential, fmt.Sprintf("it gained what looks like a credential (%s)", found[0]))
+			e.hold(trunk.Held{Path: name, Cause: trunk.HeldProfile, Reason: "a profile is personal"})
 		} else if bytes.IndexByte(before.Data, 0) >= 0 || bytes.IndexByte(after.Data, 0) >= 0 || len(after.Data) > unit.MaxFileSize {
-			e.hold(name, trunk.HeldForbidden, "a patch carries only text, of up to 32 MB")
+			e.hold(trunk.Held{Path: name, Cause: trunk.HeldForbidden, Reason: "a patch carries only text, of up to 32 MB"})
+		} else if dir, inUnit := nearest(units, name); inUnit && is { // the digest forbids any other
+			if h := trunk.HoldFor(units[dir], name, before.Data, after.Data); h != nil {
+				e.hold(*h)
+			}
 		}
 	}
 	if err := e.describe(); err != nil || len(e.Digest.Forbidden) == 0 {
 		return e, err
 	}
 	for _, f := range e.Digest.Forbidden {
-		e.hold(f.Path, trunk.HeldForbidden, f.Reason)
+		e.hold(trunk.Held{Path: f.Path, Cause: trunk.HeldForbidden, Reason: f.Reason})
 	}
 	return e, e.describe()
 }
@@ -207,14 +211,14 @@ func withLineEndsOf(model, text []byte) []byte {
 	return text
 }
 
-func (e *Edits) hold(name string, cause trunk.HoldCause, why string) {
-	if before, was := e.Before[name]; was {
-		e.After[name] = before
+func (e *Edits) hold(h trunk.Held) {
+	if before, was := e.Before[h.Path]; was {
+		e.After[h.Path] = before
 	} else {
-		delete(e.After, name)
+		delete(e.After, h.Path)
 	}
-	e.Changed = slices.DeleteFunc(e.Changed, func(changed string) bool { return changed == name })
-	e.Held = append(e.Held, trunk.Held{Path: name, Cause: cause, Reason: why})
+	e.Changed = slices.DeleteFunc(e.Changed, func(changed string) bool { return changed == h.Path })
+	e.Held = append(e.Held, h)
 }
 
 func (t Tree) mode(name string) gitops.Mode {
