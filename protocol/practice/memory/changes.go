@@ -3,9 +3,9 @@ package memory
 import (
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 
+	"github.com/git-evergreen/git-evergreen/protocol/align"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
@@ -17,91 +17,25 @@ type edit struct {
 	line string
 }
 
-// compare lines old up with now. It anchors on lines that occur once in each
-// (patience diff), which suits logs, where field lines repeat and headings do
-// not, and costs n log n however much has changed.
-func compare(old, now string) []edit {
-	return align(nil, slices.Collect(strings.Lines(old)), slices.Collect(strings.Lines(now)), 8)
-}
-
-func align(out []edit, old, now []string, depth int) []edit {
-	add := func(op byte, lines ...string) {
-		for _, line := range lines {
-			out = append(out, edit{op, line})
+// compare lines before up with after. In each changed stretch the removed lines come first.
+func compare(before, after string) (edits []edit) {
+	old, now := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	next := 0 // in now
+	addUpTo := func(end int) {
+		for ; next < end; next++ {
+			edits = append(edits, edit{'+', now[next]})
 		}
 	}
-	for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
-		add(' ', old[0])
-		old, now = old[1:], now[1:]
-	}
-	same := 0
-	for same < min(len(old), len(now)) && old[len(old)-1-same] == now[len(now)-1-same] {
-		same++
-	}
-	tail := now[len(now)-same:]
-	old, now = old[:len(old)-same], now[:len(now)-same]
-
-	var pairs []anchor
-	if depth > 0 && len(old) > 0 && len(now) > 0 {
-		pairs = anchors(old, now)
-	}
-	if len(pairs) == 0 {
-		add('-', old...)
-		add('+', now...)
-	} else {
-		from := anchor{}
-		for _, to := range pairs {
-			out = align(out, old[from.old:to.old], now[from.now:to.now], depth-1)
-			add(' ', now[to.now])
-			from = anchor{to.old + 1, to.now + 1}
+	for i, at := range align.Match(old, now) {
+		if at == align.Absent {
+			edits = append(edits, edit{'-', old[i]})
+			continue
 		}
-		out = align(out, old[from.old:], now[from.now:], depth-1)
+		addUpTo(at)
+		edits, next = append(edits, edit{' ', old[i]}), at+1
 	}
-	add(' ', tail...)
-	return out
-}
-
-// anchor is a line's index on both sides.
-type anchor struct{ old, now int }
-
-// anchors gives the longest run of unique lines that both sides have in one order.
-func anchors(old, now []string) []anchor {
-	type tally struct{ inOld, inNow, at int }
-	lines := make(map[string]tally, len(old))
-	for i, line := range old {
-		lines[line] = tally{inOld: lines[line].inOld + 1, at: i}
-	}
-	for _, line := range now {
-		if t, ok := lines[line]; ok {
-			t.inNow++
-			lines[line] = t
-		}
-	}
-	type link struct {
-		anchor
-		before *link
-	}
-	var piles []*link
-	for i, line := range now {
-		if t := lines[line]; t.inOld == 1 && t.inNow == 1 {
-			l := &link{anchor: anchor{t.at, i}}
-			n := sort.Search(len(piles), func(n int) bool { return piles[n].old > t.at })
-			if n > 0 {
-				l.before = piles[n-1]
-			}
-			if n == len(piles) {
-				piles = append(piles, nil)
-			}
-			piles[n] = l
-		}
-	}
-	run := make([]anchor, len(piles))
-	if len(piles) > 0 {
-		for i, l := len(piles)-1, piles[len(piles)-1]; l != nil; i, l = i-1, l.before {
-			run[i] = l.anchor
-		}
-	}
-	return run
+	addUpTo(len(now))
+	return edits
 }
 
 // changes is as much of a comparison as a budget allows.
