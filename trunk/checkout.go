@@ -106,7 +106,7 @@ func (t *Trunk) checkout(ctx context.Context, w *workTree, to move, why string) 
 		if restoreErr := t.git.SetIndex(ctx, len(from), before); restoreErr != nil {
 			return errors.Join(err, restoreErr)
 		}
-		return blockedf("an edit of yours outside the units is in the way, so no file was changed. Commit or stash it, and run this again.\n%s", gitops.Stderr(err))
+		return blockedf("a file of yours, untracked or outside the units, is in the way, so no file was changed. Commit, stash or move it, and run this again.\n%s", gitops.Stderr(err))
 	}
 	if err == nil && to.head != w.head {
 		err = t.git.UpdateRefs(ctx, why, gitops.RefUpdate{Name: w.ref, New: to.head, Old: w.head})

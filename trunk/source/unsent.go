@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,17 +46,7 @@ func (r *Remote) Unsent(ctx context.Context, c *Copy) ([]Unsent, error) {
 			continue
 		}
 		upkeep = append(upkeep, log.File)
-		texts := map[string]bool{}
-		for _, v := range known {
-			for _, e := range entry.Parse(v[log.File].data, log.Kind).Entries {
-				texts[strings.TrimSpace(e.Text)] = true
-			}
-		}
-		for _, e := range log.Entries {
-			if !texts[strings.TrimSpace(e.Text)] {
-				unsent = append(unsent, Unsent{string(e.ID), e.Title})
-			}
-		}
+		unsent = append(unsent, unsentInLog(log, known)...)
 	}
 	for _, name := range namesIn(local) {
 		if !slices.Contains(upkeep, name) && !slices.ContainsFunc(known, func(v files) bool { return v[name].equal(local[name]) }) {
@@ -66,4 +57,31 @@ func (r *Remote) Unsent(ctx context.Context, c *Copy) ([]Unsent, error) {
 		unsent = append(unsent, Unsent{name, "added here"})
 	}
 	return unsent, nil
+}
+
+// unsentInLog lists the entries that none of the known versions has, and the
+// log itself if someone wrote between them.
+func unsentInLog(log *unit.Log, known []files) (unsent []Unsent) {
+	texts, lines := map[string]bool{}, map[string]bool{"": true}
+	for _, v := range known {
+		maps.Copy(lines, lineSet(string(v[log.File].data)))
+		for _, e := range entry.Parse(v[log.File].data, log.Kind).Entries {
+			texts[strings.TrimSpace(e.Text)] = true
+		}
+	}
+	var prose strings.Builder
+	if len(lines) > 1 { // in a log that is new, the head is ours
+		prose.WriteString(log.Head)
+	}
+	for _, e := range log.Entries {
+		if prose.WriteString(e.After); !texts[strings.TrimSpace(e.Text)] {
+			unsent = append(unsent, Unsent{string(e.ID), e.Title})
+		}
+	}
+	for line := range lineSet(prose.String()) {
+		if !lines[line] {
+			return append(unsent, Unsent{log.File, "edited here, outside its entries"})
+		}
+	}
+	return unsent
 }
