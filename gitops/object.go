@@ -72,6 +72,9 @@ func (r *Repo) catFile(ctx context.Context, verb, rev string) (Object, error) {
 		obj.Data = data[:obj.Size:obj.Size]
 		return err
 	})
+	if _, byID := asOID(rev); err != nil || byID && obj.ID == "" {
+		r.failedReads.Add(1)
+	}
 	if err == nil && obj.ID == "" {
 		err = fmt.Errorf("object %s: %w", rev, ErrNotFound)
 	}
@@ -80,6 +83,10 @@ func (r *Repo) catFile(ctx context.Context, verb, rev string) (Object, error) {
 	}
 	return obj, err
 }
+
+// FailedReads counts the objects that git could not give, as in a partial clone
+// that is offline. What was worked out while it rose is not fit to keep.
+func (r *Repo) FailedReads() int64 { return r.failedReads.Load() }
 
 // WriteBlob stores bytes as they are. All writes share one process.
 func (r *Repo) WriteBlob(ctx context.Context, data []byte) (OID, error) {

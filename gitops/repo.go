@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // ErrNotRepository is returned by Open for a folder outside any repository.
@@ -31,6 +32,8 @@ type Repo struct {
 	config   *Config
 	sessions map[string]*session
 	cache    cache
+
+	failedReads atomic.Int64
 }
 
 // Open finds the repository around dir without starting a process. environ is

@@ -1,0 +1,142 @@
+package trunk
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
+)
+
+// Elsewhere lists the entries that HEAD lacks and that the fetched trunk, the
+// clone's branch or refused work has, each once.
+// dir is one unit's folder, or "" for every unit. The caller leaves out those
+// that the work tree has uncommitted.
+func (t *Trunk) Elsewhere(ctx context.Context, dir string) ([]Placed, error) {
+	found, err := t.Beyond(ctx, dir)
+	return found.Entries, err
+}
+
+// Beyond is what the fetched trunk and the clone's branch know, and HEAD does not.
+type Beyond struct {
+	Entries []Placed // as Elsewhere lists them
+	voted   map[entryKey][]*entry.Entry
+}
+
+type entryKey struct{ dir, key string }
+
+// WithVotes returns an entry of the unit in dir with the votes that were cast elsewhere.
+func (b Beyond) WithVotes(dir string, e *entry.Entry) *entry.Entry {
+	if len(b.voted) == 0 {
+		return e
+	}
+	for _, other := range b.voted[entryKey{dir, e.Key()}] {
+		if !Alike(e, other) {
+			continue
+		}
+		for _, token := range other.Tokens() {
+			if !slices.Contains(e.Tokens(), token) {
+				e = e.WithVote(token, other.Status().LastConfirmed)
+			}
+		}
+	}
+	return e
+}
+
+// Alike reports whether two entries with one ID are the same lesson: a feature
+// may have numbered an entry of its own as the trunk has another.
+func Alike(a, b *entry.Entry) bool { return a.Title == b.Title || a.Value("rule") == b.Value("rule") }
+
+func gainedVotes(was, now *entry.Entry) bool {
+	return was.Text != now.Text && !slices.Equal(was.Tokens(), now.Tokens())
+}
+
+// Beyond is Elsewhere, with the votes.
+func (t *Trunk) Beyond(ctx context.Context, dir string) (Beyond, error) {
+	at, err := t.standing(ctx)
+	if at.tip == "" || err != nil {
+		return Beyond{}, err
+	}
+	picked, cached := t.cachedBeyond(ctx, at)
+	if !cached {
+		failures := t.git.FailedReads()
+		if picked, err = t.pickBeyond(ctx, at, dir); err != nil {
+			return Beyond{}, err
+		}
+		if dir == "" && t.git.FailedReads() == failures && !t.dryRun {
+			t.cacheBeyond(at, picked)
+		}
+	}
+	found := Beyond{voted: map[entryKey][]*entry.Entry{}}
+	seen := map[entryKey]bool{}
+	for _, e := range picked {
+		switch key := (entryKey{e.Dir, e.Key()}); {
+		case dir != "" && e.Dir != dir:
+		case e.Where != InRefused && (e.known || seen[key]):
+			found.voted[key] = append(found.voted[key], e.Entry)
+		case !e.known && !seen[key]:
+			seen[key] = true
+			found.Entries = append(found.Entries, e)
+		}
+	}
+	return found, nil
+}
+
+// standing is the commits that decide what is beyond HEAD.
+type standing struct {
+	head, tip, own gitops.OID
+	refused        []gitops.Ref
+}
+
+func (t *Trunk) standing(ctx context.Context) (at standing, err error) {
+	if at.tip, err = t.Tip(ctx); at.tip == "" || err != nil {
+		return at, err
+	}
+	if at.head, err = t.git.Resolve(ctx, "HEAD"); err != nil {
+		return at, err
+	}
+	if at.own, err = t.git.Resolve(ctx, OfferRef); err != nil {
+		return at, err
+	}
+	if t.git.MayHaveRefs(refusedRefs) {
+		at.refused, err = t.git.Refs(ctx, refusedRefs)
+	}
+	return at, err
+}
+
+// pickBeyond lists the entries that are new, or have new votes, in each place.
+func (t *Trunk) pickBeyond(ctx context.Context, at standing, dir string) ([]Placed, error) {
+	base, err := t.trunkOf(ctx, at.own)
+	if err != nil {
+		return nil, err
+	}
+	type source struct {
+		where    Place
+		from, to gitops.OID
+	}
+	sources := []source{{OnTrunk, at.head, at.tip}}
+	if base == at.tip { // the branch has the trunk's entries too, with this clone's votes on them
+		sources = []source{{OnBranch, base, at.own}, {OnTrunk, at.head, at.own}}
+	} else if base != "" {
+		sources = append(sources, source{OnBranch, base, at.own})
+	}
+	refused, err := t.refusals(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range refused {
+		sources = append(sources, source{InRefused, r.from, r.to})
+	}
+	var picked []Placed
+	for _, s := range sources {
+		added, err := t.pickEntries(ctx, s.from, s.to, dir, gainedVotes)
+		if err != nil {
+			return nil, err
+		}
+		for i := range added {
+			added[i].Where, added[i].commit = s.where, s.to
+		}
+		picked = append(picked, added...)
+	}
+	return picked, nil
+}
