@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 )
 
 // Parse reads a log. It never fails: what is not an entry is prose, and what
@@ -47,14 +48,13 @@ type parser struct {
 	open       *located // the last of found, until it ends
 	afterBlank bool
 	aside      bool // in a comment that stands apart from the open entry
-	section    string
 }
 
 // located is a possible entry and its place in the text.
 type located struct {
 	start, end, line int
-	level, indent    int
-	section          string
+	sections         int32 // how many come before it
+	level, indent    uint8
 	hasID            bool
 	mayCite          bool // a bullet that is a mention if a heading defines its ID
 }
@@ -76,28 +76,28 @@ func (p *parser) starts(line markdown.Line) bool {
 	if start == 0 && strings.HasPrefix(p.text, markdown.BOM) {
 		start = len(markdown.BOM)
 	}
-	next := located{start: start, end: line.End, line: line.Number, section: p.section}
+	next := located{start: start, end: line.End, line: line.Number, sections: int32(len(p.log.Sections))}
 	inHeading := p.open != nil && p.open.level > 0
 	level, title := markdown.Heading(line.Text)
 	if level == 0 {
 		width := markdown.BulletWidth(line.Text)
-		if next.indent = markdown.Indent(line.Text); width == 0 || next.indent > 1 {
+		indent := markdown.Indent(line.Text)
+		if width == 0 || indent > 1 {
 			return false
 		}
 		id, rest := leadingID(line.Text[width:])
 		if len(id) < len("L-001") || id.Kind() != p.log.Kind || (inHeading && !introduces(rest) && !p.standsApart(line)) {
 			return false
 		}
-		next.hasID, next.mayCite = true, !introduces(rest)
+		next.indent, next.hasID, next.mayCite = uint8(indent), true, !introduces(rest)
 	} else {
 		id, _ := leadingID(title)
-		next.level, next.hasID = level, id != ""
-		if !next.hasID && inHeading && level > p.open.level {
+		next.level, next.hasID = uint8(level), id != ""
+		if !next.hasID && inHeading && next.level > p.open.level {
 			return false
 		}
 		if !next.hasID && (level == 1 || isSectionTitle(title) || !(isDated(title) || p.fieldFollows(line))) {
 			p.close()
-			p.section = title
 			p.log.Sections = append(p.log.Sections, Section{Title: title, Level: level, Line: line.Number, start: start})
 			return true
 		}
@@ -154,7 +154,7 @@ func (p *parser) extend(line markdown.Line) {
 		return
 	}
 	if p.open.level == 0 {
-		inside := markdown.Indent(line.Text) > p.open.indent+1 || (!line.Opens && line.Zone != markdown.Live)
+		inside := markdown.Indent(line.Text) > int(p.open.indent)+1 || (!line.Opens && line.Zone != markdown.Live)
 		_, _, annotation := readAnnotation(line)
 		if !inside && !annotation && (p.afterBlank || !continuesParagraph(line)) {
 			p.close()
@@ -184,18 +184,20 @@ func (p *parser) close() {
 // cut divides the text among the log's head and its entries.
 func (p *parser) cut() {
 	entries := make([]Entry, len(p.found))
-	var headed map[ID]bool
-	for i, at := range p.found {
-		e := &entries[i]
-		e.Kind, e.Text, e.Line, e.Section = p.log.Kind, p.text[at.start:at.end], at.line, at.section
-		e.readHead()
-		if at.mayCite && headed == nil {
-			headed = map[ID]bool{}
+	parallel.Batches(len(entries), func(from, to int) {
+		for i := from; i < to; i++ {
+			e, at := &entries[i], p.found[i]
+			if e.Kind, e.Text, e.Line = p.log.Kind, p.text[at.start:at.end], at.line; at.sections > 0 {
+				e.Section = p.log.Sections[at.sections-1].Title
+			}
+			e.readHead()
 		}
-	}
-	for i := range entries {
-		if headed != nil && entries[i].Level > 0 {
-			headed[entries[i].ID] = true
+	})
+	var headed map[ID]bool
+	if slices.ContainsFunc(p.found, func(at located) bool { return at.mayCite }) {
+		headed = map[ID]bool{}
+		for i := range entries {
+			headed[entries[i].ID] = headed[entries[i].ID] || entries[i].Level > 0
 		}
 	}
 	p.log.Entries = slices.Grow(p.log.Entries, len(entries))

@@ -62,7 +62,14 @@ type linter struct {
 func newLinter(u *unit.Unit, around Surroundings) *linter {
 	u = u.Snapshot()
 	main, err := u.ReadText(u.Main)
-	return &linter{Unit: u, around: around, logs: u.Logs(), main: main, hasMain: err == nil, exists: map[string]bool{}}
+	l := &linter{Unit: u, around: around, logs: u.Logs(), main: main, hasMain: err == nil, exists: map[string]bool{}}
+	for _, log := range l.logs {
+		l.exists[log.File] = true
+	}
+	if l.hasMain {
+		l.exists[u.Main] = true
+	}
+	return l
 }
 
 // Unit runs every check, and returns the findings by file and line.

@@ -11,3 +11,16 @@ func FuzzTextFindsItself(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSieveLosesNoMatch(f *testing.F) {
+	f.Add("### L-001 · 2026-01-02 · Uploads TIME OUT at 50MB", "uploading 50mb timed")
+	f.Add("a long run of plain words, and only then CAFE\u0301", "cafe x")
+	f.Add("exactly8timeout", "exactly8timeout")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		for _, term := range Terms(query + " " + text) {
+			if count(fold(nil, text), term) > 0 && !mayHave(text, []string{term}) {
+				t.Errorf("%q has %q, and the sieve drops it", text, term)
+			}
+		}
+	})
+}

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 )
 
 // The usual BM25 constants, and how many times over a title's word counts.
@@ -67,24 +67,23 @@ func Rank(query string, documents []Document) []Match {
 }
 
 // countAll returns, document after document, how often each term occurs.
-// Many documents are shared out among the cores.
 func countAll(terms []string, documents []Document) []int32 {
-	const leastShare = 500
 	frequencies := make([]int32, len(documents)*len(terms))
-	share := max(leastShare, len(documents)/runtime.GOMAXPROCS(0)+1)
-	var group sync.WaitGroup
-	for first := 0; first < len(documents); first += share {
-		group.Go(func() {
-			var title, body []byte
-			for i := first; i < min(first+share, len(documents)); i++ {
-				title, body = fold(title[:0], documents[i].Title), fold(body[:0], documents[i].Body)
+	parallel.Batches(len(documents), func(from, to int) {
+		var folded []byte
+		add := func(i int, text string, weight int) {
+			if mayHave(text, terms) {
+				folded = fold(folded[:0], text)
 				for t, term := range terms {
-					frequencies[i*len(terms)+t] = int32(titleWeight*count(title, term) + count(body, term))
+					frequencies[i*len(terms)+t] += int32(weight * count(folded, term))
 				}
 			}
-		})
-	}
-	group.Wait()
+		}
+		for i := from; i < to; i++ {
+			add(i, documents[i].Title, titleWeight)
+			add(i, documents[i].Body, 1)
+		}
+	})
 	return frequencies
 }
 

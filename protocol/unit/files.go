@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // MaxFileSize is the largest log or state file that is read.
@@ -44,6 +43,14 @@ func (d Dir) ReadFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if data, done, err := readPlain(path); done {
+		return data, err
+	}
+	return readChecked(path, name)
+}
+
+// readChecked looks before it opens, since a link may lead to a device.
+func readChecked(path, name string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -53,7 +60,7 @@ func (d Dir) ReadFile(name string) ([]byte, error) {
 	case info.Size() > MaxFileSize:
 		return nil, ErrTooLarge
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // spares four calls that set and clear the flag
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,18 +1,18 @@
 package repo
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/subpath"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
@@ -60,35 +60,66 @@ func (r *Repo) Units(ctx context.Context) ([]*Unit, error) {
 	if r.units != nil {
 		return r.units, nil
 	}
-	states, err := r.FindFiles(ctx, unit.StateFile)
-	if err != nil {
+	return MapUnits(ctx, r, func(u *Unit) *Unit { return u })
+}
+
+// MapUnits returns what read makes of each of r's Units, on every core. It starts
+// on the tracked ones while git is still searching the work tree for others.
+func MapUnits[T any](ctx context.Context, r *Repo, read func(*Unit) T) ([]T, error) {
+	if r.units != nil {
+		return parallel.Map(r.units, read), nil
+	}
+	type opened struct {
+		*Unit
+		result T
+	}
+	open := func(state string) (o opened) {
+		// There is none if it is tracked, but deleted or outside a sparse checkout.
+		if o.Unit, _ = r.UnitAt(path.Dir(state)); o.Unit != nil {
+			o.result = read(o.Unit)
+		}
+		return o
+	}
+	var states []string
+	var err error
+	var search sync.WaitGroup
+	search.Go(func() { states, err = r.FindFiles(ctx, unit.StateFile) })
+	tracked := r.trackedStates()
+	all := parallel.Map(tracked, open)
+	if search.Wait(); err != nil {
 		return nil, err
 	}
 	if len(states) > MaxUnits {
 		return nil, fmt.Errorf("%s has %d units, and the limit is %d; split it into several repositories", r.Root, len(states), MaxUnits)
 	}
-	units := make([]*Unit, len(states))
-	Each(len(states), func(i int) {
-		units[i], _ = r.UnitAt(path.Dir(states[i])) // nil: tracked, but deleted or outside a sparse checkout
+	others := slices.DeleteFunc(states, func(state string) bool {
+		_, done := slices.BinarySearch(tracked, state)
+		return done
 	})
-	units = slices.DeleteFunc(units, func(u *Unit) bool { return u == nil })
-	slices.SortFunc(units, func(a, b *Unit) int { return strings.Compare(a.Path, b.Path) })
+	all = slices.DeleteFunc(append(all, parallel.Map(others, open)...), func(o opened) bool { return o.Unit == nil })
+	slices.SortFunc(all, func(a, b opened) int { return strings.Compare(a.Path, b.Path) })
+	units, results := make([]*Unit, len(all)), make([]T, len(all))
+	for i, o := range all {
+		units[i], results[i] = o.Unit, o.result
+	}
 	r.units = units
-	return units, nil
+	return results, nil
 }
 
-// Each calls do with 0 to n-1, on every core.
-func Each(n int, do func(i int)) {
-	var group sync.WaitGroup
-	var taken atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
-				do(i - 1)
-			}
-		})
+// trackedStates lists the state files in the index, sorted, if that takes no process.
+func (r *Repo) trackedStates() (states []string) {
+	if r.Git == nil || r.Git.WorkTree == "" {
+		return nil
 	}
-	group.Wait()
+	err := r.Git.PeekIndex("", func(file, _ []byte) {
+		if bytes.HasSuffix(file, []byte(unit.StateFile)) && path.Base(string(file)) == unit.StateFile && fs.ValidPath(string(file)) {
+			states = append(states, string(file))
+		}
+	})
+	if states = slices.Compact(states); err != nil || len(states) > MaxUnits {
+		return nil
+	}
+	return states
 }
 
 // FindFiles returns the paths of the files of that name that git does not ignore.

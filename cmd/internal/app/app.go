@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/hooks"
 	"github.com/git-evergreen/git-evergreen/protocol/calendar"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
@@ -33,6 +34,8 @@ type App struct {
 	Confirm func(question string) bool
 
 	repos []*repo.Repo
+	here  *repo.Repo  // the one of them around Dir, once it is known to be a git repository
+	calm  *hooks.Calm // set by a session's start, when one stands
 }
 
 // New returns an App at dir. EVERGREEN_NOW in environ replaces the clock.
@@ -106,7 +109,16 @@ func (a *App) Notef(format string, args ...any) { fmt.Fprintf(a.Messages, format
 func (a *App) Moment() unit.Moment { return unit.Moment{Now: a.Now(), Rand: a.Rand} }
 
 // Repo returns the repository around the current folder or, outside any, that folder.
-func (a *App) Repo() (*repo.Repo, error) { return a.RepoAt(a.Dir) }
+func (a *App) Repo() (*repo.Repo, error) {
+	if a.here != nil {
+		return a.here, nil
+	}
+	r, err := a.RepoAt(a.Dir)
+	if err == nil && r.Git != nil { // a plain folder may yet become a repository
+		a.here = r
+	}
+	return r, err
+}
 
 // RepoAt is Repo for another folder. One repository always gives the same *Repo.
 func (a *App) RepoAt(dir string) (*repo.Repo, error) {

@@ -1,14 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/lint"
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/codemap"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/watch"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
@@ -28,26 +31,6 @@ type AuditResult struct {
 	Units []UnitStatus `json:"units"`
 }
 
-// UnitStatus is where one unit stands.
-type UnitStatus struct {
-	Name         string          `json:"name"`
-	Path         string          `json:"path"`
-	Repository   string          `json:"repository,omitempty"` // set when it is not the one here
-	Kind         unit.Kind       `json:"kind"`
-	Tier         schedule.Tier   `json:"tier"`
-	Status       schedule.Status `json:"status"`
-	IntervalDays *float64        `json:"interval_days"`
-	LastChecked  *string         `json:"last_checked"`
-	NextDue      *string         `json:"next_due"`
-	VerifyAtUse  bool            `json:"verify_at_use"`
-	Flags        []unit.Flag     `json:"flags"`
-	Reasons      []string        `json:"reasons"` // why it is due, besides the date
-	Problems     []string        `json:"problems"`
-
-	urgent []unit.Flag
-	faulty bool
-}
-
 // Status reports on one unit or, for an empty name, on the unit around the
 // current folder; at the repository's top or outside any unit, on all here.
 func (a *App) Status(ctx context.Context, name string) (AuditResult, error) {
@@ -63,43 +46,79 @@ func (a *App) Status(ctx context.Context, name string) (AuditResult, error) {
 
 // Audit reports on every unit in reach.
 func (a *App) Audit(ctx context.Context, req AuditRequest) (AuditResult, error) {
-	a.findUnitsHere(ctx)
-	units, err := a.UnitsInReach(ctx)
 	if req.Unit != "" {
-		units, err = a.unitsOrOne(ctx, req.Unit)
+		u, err := a.Unit(ctx, req.Unit)
+		if err != nil {
+			return AuditResult{}, err
+		}
+		return a.audit(ctx, []*repo.Unit{u}, req)
 	}
+	return a.auditRepos(ctx, a.ReposInReach, req)
+}
+
+// auditRepos reports on the units of the repositories that inReach gives. One
+// that cannot be read hides no other.
+func (a *App) auditRepos(ctx context.Context, inReach func(context.Context) ([]*repo.Repo, error), req AuditRequest) (AuditResult, error) {
+	examine := func(u *repo.Unit) examined { return a.examine(u, req) }
+	var all []examined
+	here, err := a.Repo()
 	if err != nil {
 		return AuditResult{}, err
 	}
-	return a.audit(ctx, units, req)
+	if here.Git != nil { // it comes first, and is read while git gives the config that names the rest
+		var asking sync.WaitGroup
+		asking.Go(func() { _, _ = here.Git.Config(ctx) }) // inReach meets any failure again
+		all, err = repo.MapUnits(ctx, here, examine)
+		asking.Wait()
+	}
+	repos, failed := inReach(ctx)
+	err = cmp.Or(err, failed)
+	for _, r := range repos {
+		if r != here || here.Git == nil {
+			more, failed := repo.MapUnits(ctx, r, examine)
+			all, err = append(all, more...), errors.Join(err, failed)
+		}
+	}
+	result, failed := a.completeAudit(ctx, all, req)
+	return result, errors.Join(err, failed)
 }
 
 func (a *App) audit(ctx context.Context, units []*repo.Unit, req AuditRequest) (AuditResult, error) {
-	result := AuditResult{Units: make([]UnitStatus, len(units))}
+	return a.completeAudit(ctx, parallel.Map(units, func(u *repo.Unit) examined { return a.examine(u, req) }), req)
+}
+
+// examined is a unit, with what its own files say.
+type examined struct {
+	unit *repo.Unit
+	row  UnitStatus
+}
+
+func (a *App) examine(u *repo.Unit, req AuditRequest) examined {
 	if req.Checks { // lint reads what the status does
-		units = slices.Clone(units)
-		for i, u := range units {
-			seen := *u
-			seen.Unit = u.Snapshot()
-			units[i] = &seen
-		}
+		u = &repo.Unit{Unit: u.Snapshot(), Repo: u.Repo, Dir: u.Dir}
 	}
-	repo.Each(len(units), func(i int) { result.Units[i] = a.unitStatus(units[i], req.Brief) })
+	return examined{u, a.unitStatus(u, req.Brief)}
+}
+
+func (a *App) completeAudit(ctx context.Context, all []examined, req AuditRequest) (AuditResult, error) {
+	units, rows := make([]*repo.Unit, len(all)), make([]UnitStatus, len(all))
+	for i, e := range all {
+		units[i], rows[i] = e.unit, e.row
+	}
 	here, err := a.Repo()
 	for start := 0; start < len(units) && err == nil; {
 		r, end := units[start].Repo, start
 		for ; end < len(units) && units[end].Repo == r; end++ {
 			if r != here {
-				result.Units[end].Repository = r.Root
+				rows[end].Repository = r.Root
 			}
 		}
-		err = a.addRepoFindings(ctx, r, units[start:end], result.Units[start:end], req)
+		err = a.addRepoFindings(ctx, r, units[start:end], rows[start:end], req)
 		start = end
 	}
-	return result, err
+	return AuditResult{rows}, err
 }
 
-// unitStatus reads what the unit's own files say.
 func (a *App) unitStatus(u *repo.Unit, brief bool) UnitStatus {
 	read := u.Unit
 	if !brief {
@@ -184,57 +203,4 @@ func (u *UnitStatus) becomeDue(flag unit.Flag, reason string) {
 		u.Status = schedule.Due
 	}
 	u.Flags, u.Reasons = append(u.Flags, flag), append(u.Reasons, reason)
-}
-
-// FlagNames returns the unit's flags as text.
-func (u UnitStatus) FlagNames() []string {
-	names := make([]string, len(u.Flags))
-	for i, flag := range u.Flags {
-		names[i] = string(flag)
-	}
-	return names
-}
-
-// Failing reports whether a unit is due, is broken, fails its tests or has a problem.
-func (r AuditResult) Failing() bool {
-	return slices.ContainsFunc(r.Units, func(u UnitStatus) bool { return u.Status == schedule.Due || u.faulty })
-}
-
-// Attention says in a few words what the unit needs now; "" for nothing.
-func (u UnitStatus) Attention() string {
-	var needs []string
-	switch {
-	case u.Status == schedule.Broken:
-		needs = append(needs, "broken ("+u.Problems[0]+")")
-	case u.Status == schedule.Due && len(u.Reasons) > 0:
-		needs = append(needs, "due ("+strings.Join(u.Reasons, "; ")+")")
-	case u.Status == schedule.Due && u.NextDue != nil:
-		needs = append(needs, "due since "+*u.NextDue)
-	case u.Status == schedule.Due:
-		needs = append(needs, "due")
-	}
-	for _, flag := range u.urgent {
-		if flag != unit.FlagContradiction || u.Status != schedule.Due || len(u.Reasons) == 0 {
-			needs = append(needs, string(flag))
-		}
-	}
-	return strings.Join(needs, ", ")
-}
-
-// Brief returns a line for each unit that needs attention now, at most limit
-// of them unless that is 0, and "" when none does.
-func (r AuditResult) Brief(limit int) string {
-	var text strings.Builder
-	count := 0
-	for _, u := range r.Units {
-		if needs := u.Attention(); needs != "" {
-			if count++; limit == 0 || count <= limit {
-				fmt.Fprintf(&text, "%.80s: %.300s\n", entry.Escape(u.Name), entry.Escape(needs))
-			}
-		}
-	}
-	if limit > 0 && count > limit {
-		fmt.Fprintf(&text, "and %d more: git evergreen audit --brief\n", count-limit)
-	}
-	return text.String()
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -49,14 +48,7 @@ func (a *App) mayPublishUnasked(ctx context.Context, r *repo.Repo) bool {
 
 // Detach starts the program again in dir, to outlive this process and its terminal.
 func (a *App) Detach(dir string, args ...string) error {
-	cmd := exec.Command(a.Program(), args...)
-	cmd.Dir, cmd.Env = dir, a.Git().Environ()
-	detach(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	go cmd.Wait() //nolint:errcheck // only so that a long-lived caller collects no zombies
-	return nil
+	return startDetached(a.Program(), args, dir, a.Git().Environ())
 }
 
 // PublishUnattended is the run that PublishSoon starts. One runs at a time and

@@ -9,6 +9,12 @@ import (
 // none at all, each git process would open a window.
 const createNoWindow = 0x08000000
 
-func detach(cmd *exec.Cmd) {
+func startDetached(program string, args []string, dir string, environ []string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = dir, environ
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: createNoWindow | syscall.CREATE_NEW_PROCESS_GROUP}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
 }

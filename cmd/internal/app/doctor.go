@@ -149,7 +149,7 @@ func (a *App) checkClone(ctx context.Context, r *repo.Repo, result *DoctorResult
 		return err
 	}
 	// With an agent installed for every project, doctor is run in unrelated ones too.
-	if !hooks.Wired(config) && r.Git.WorkTree != "" && !usesEvergreen(ctx, r) {
+	if !hooks.Wired(config) && r.Git.WorkTree != "" && !a.usesEvergreen(ctx, r) {
 		result.add("clone", HealthNote, "this repository has no units, so it needs no wiring; 'git evergreen init <folder>' makes one")
 		return nil
 	}

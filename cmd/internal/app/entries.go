@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -32,41 +33,48 @@ func (a *App) Entries(ctx context.Context, r *repo.Repo, only *repo.Unit, query 
 	if len(query.Kinds) == 0 {
 		query.Kinds = entry.Kinds()
 	}
-	units := []*repo.Unit{only}
-	if only == nil {
-		var err error
-		if units, err = r.Units(ctx); err != nil {
-			return nil, nil, err
-		}
-	}
 	// The work tree is read while git is asked for the rest.
-	logs := make([][]*unit.Log, len(units))
-	var reading sync.WaitGroup
-	reading.Go(func() { repo.Each(len(units), func(i int) { logs[i] = query.logsOf(units[i].Unit) }) })
-	beyond, err := a.beyond(ctx, r, only)
-	reading.Wait()
-
+	var beyond trunk.Beyond
+	var beyondErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { beyond, beyondErr = a.beyond(ctx, r, only) })
+	logs, err := query.logsIn(ctx, r, only)
+	if asking.Wait(); err != nil {
+		return nil, nil, err
+	}
 	count := len(beyond.Entries)
-	for _, log := range slices.Concat(logs...) {
+	for _, log := range logs {
 		count += len(log.Entries)
 	}
 	placed := make([]Placed, 0, count)
 	var problems []*unit.Problem
-	for i, u := range units {
-		for _, log := range logs[i] {
-			problems = append(problems, log.Problems...)
-			for _, e := range log.Entries {
-				placed = append(placed, Placed{e, u.Unit, log.File, log.Archive, InWorkTree})
-			}
+	for _, log := range logs {
+		problems = append(problems, log.Problems...)
+		for _, e := range log.Entries {
+			placed = append(placed, Placed{beyond.WithVotes(log.unit.Path, e), log.unit, log.File, log.Archive, InWorkTree})
 		}
 	}
-	return withElsewhere(r, beyond, query, placed), problems, err
+	return append(placed, query.onlyElsewhere(r, beyond, logs)...), problems, beyondErr
 }
 
-func (q EntryQuery) logsOf(u *unit.Unit) (logs []*unit.Log) {
+type unitLog struct {
+	*unit.Log
+	unit *unit.Unit
+}
+
+// logsIn reads the logs of one unit or, if only is nil, of all of r's.
+func (q EntryQuery) logsIn(ctx context.Context, r *repo.Repo, only *repo.Unit) ([]unitLog, error) {
+	if only != nil {
+		return q.logsOf(only.Unit), nil
+	}
+	logs, err := repo.MapUnits(ctx, r, func(u *repo.Unit) []unitLog { return q.logsOf(u.Unit) })
+	return slices.Concat(logs...), err
+}
+
+func (q EntryQuery) logsOf(u *unit.Unit) (logs []unitLog) {
 	for _, kind := range q.Kinds {
-		if logs = append(logs, u.Log(kind)); q.Archives {
-			logs = append(logs, u.Archive(kind))
+		if logs = append(logs, unitLog{u.Log(kind), u}); q.Archives {
+			logs = append(logs, unitLog{u.Archive(kind), u})
 		}
 	}
 	return logs

@@ -2,15 +2,12 @@ package app
 
 import (
 	"context"
-	"errors"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/hooks"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/evals"
-	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
 // AgentCall is one run of an agent hook.
@@ -33,13 +30,15 @@ func (a *App) AgentHooksOff() bool { return a.Getenv("EVERGREEN_HOOKS") == "off"
 func (a *App) AgentHook(ctx context.Context, call AgentCall) []byte {
 	p := call.Payload
 	// A client may run its hooks from another folder, such as a plugin's.
-	if info, err := os.Stat(p.Dir); err == nil && info.IsDir() {
+	if info, err := os.Stat(p.Dir); err == nil && info.IsDir() && p.Dir != a.Dir {
 		a = a.At(p.Dir)
 		defer a.Close()
+		a.Unattended()
 	}
 	if !call.Detached {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, agentHookLimit)
+		// A signal may simply end this part, which saves the threads that catch one.
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), agentHookLimit)
 		defer cancel()
 	}
 	var steps []hooks.Step
@@ -48,12 +47,7 @@ func (a *App) AgentHook(ctx context.Context, call AgentCall) []byte {
 	case call.Hook == hooks.SessionStart && call.Detached:
 		steps = []hooks.Step{a.pullUnattended}
 	case call.Hook == hooks.SessionStart:
-		steps = []hooks.Step{
-			a.whatIsDue,
-			func(context.Context) (string, error) { return a.TakeAutoNews(), nil },
-			func(ctx context.Context) (string, error) { return a.SessionMemory(ctx, p) },
-			func(ctx context.Context) (string, error) { return "", a.pullSoon(ctx, p) },
-		}
+		steps = a.sessionStartSteps(p)
 	case call.Hook == hooks.PostTool:
 		event, steps = "PostToolUse", []hooks.Step{
 			func(ctx context.Context) (string, error) { return "", a.noteUse(ctx, call) },
@@ -70,6 +64,15 @@ func (a *App) AgentHook(ctx context.Context, call AgentCall) []byte {
 		return nil
 	}
 	return hooks.Fit(text, func(text string) []byte { return p.Reply(call.Agent, event, text) })
+}
+
+func (a *App) sessionStartSteps(p client.Payload) []hooks.Step {
+	news := func(context.Context) (string, error) { return a.TakeAutoNews(), nil }
+	memory := func(ctx context.Context) (string, error) { return a.SessionMemory(ctx, p) }
+	if a.calm = a.standingCalm(); a.calm != nil {
+		return []hooks.Step{news, memory}
+	}
+	return []hooks.Step{a.whatIsDue, news, memory, func(ctx context.Context) (string, error) { return "", a.pullSoon(ctx, p) }}
 }
 
 func (a *App) noteUse(ctx context.Context, call AgentCall) error {
@@ -89,32 +92,4 @@ func (a *App) weighWritten(ctx context.Context, p client.Payload) (text string) 
 		}
 	}
 	return text
-}
-
-// reposForHooks is ReposInReach without the current folder where that is neither
-// a repository nor a unit: it may be a whole home, too large to search.
-func (a *App) reposForHooks(ctx context.Context) ([]*repo.Repo, error) {
-	repos, err := a.ReposInReach(ctx)
-	if err == nil && repos[0].Git == nil && a.unitAround() == nil {
-		if registered, _ := a.Registered(ctx); !slices.Contains(registered, repos[0].Root) {
-			repos = repos[1:]
-		}
-	}
-	return repos, err
-}
-
-func (a *App) whatIsDue(ctx context.Context) (string, error) {
-	repos, err := a.reposForHooks(ctx)
-	var units []*repo.Unit
-	for _, r := range repos {
-		more, failed := r.Units(ctx)
-		units, err = append(units, more...), errors.Join(err, failed)
-	}
-	result, failed := a.audit(ctx, units, AuditRequest{Brief: true})
-	brief := result.Brief(15)
-	if brief != "" {
-		brief = "These evergreen units need attention. If the task relies on one, say so in a line and do the task first; " +
-			"then use the evergreen-refresh skill for what is due, and evergreen-tune for failing tests.\n" + brief
-	}
-	return brief, errors.Join(err, failed)
 }

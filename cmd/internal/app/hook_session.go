@@ -27,12 +27,22 @@ func (a *App) firstTime(session, key string) bool {
 	return !errors.Is(err, fs.ErrExist)
 }
 
-// forgetOldSessions goes by the files' own clock, which EVERGREEN_NOW does not move.
+// forgetOldSessions removes what hooks have kept and no longer use.
 func (a *App) forgetOldSessions() {
-	entries, _ := os.ReadDir(a.sessionsDir())
+	const day = 24 * time.Hour
+	removeOlder(a.sessionsDir(), 7*day)
+	removeOlder(filepath.Join(a.hookState(), sessionNotesFolder), 30*day)
+	if file := a.calmFile(); file != "" {
+		removeOlder(filepath.Dir(file), 2*day)
+	}
+}
+
+// removeOlder goes by the files' own clock, which EVERGREEN_NOW does not move.
+func removeOlder(folder string, age time.Duration) {
+	entries, _ := os.ReadDir(folder) // tidying is optional
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 7*24*time.Hour {
-			os.RemoveAll(filepath.Join(a.sessionsDir(), e.Name()))
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > age {
+			os.RemoveAll(filepath.Join(folder, e.Name()))
 		}
 	}
 }

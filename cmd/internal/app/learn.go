@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/search"
 	"github.com/git-evergreen/git-evergreen/protocol/secret"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
@@ -111,7 +112,7 @@ func (a *App) gate(ctx context.Context, u *repo.Unit, lesson *entry.Entry) error
 	}
 	words, scope := search.LessonOf(lesson), unit.ScopeOf(lesson)
 	scores := make([]float64, len(entries))
-	repo.Each(len(entries), func(i int) { scores[i] = words.Similarity(search.LessonOf(entries[i].Entry)) })
+	parallel.Each(len(entries), func(i int) { scores[i] = words.Similarity(search.LessonOf(entries[i].Entry)) })
 	var duplicates []Similar
 	for i, e := range entries {
 		if scores[i] < search.Duplicate {

@@ -5,12 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/config"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/lint"
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
@@ -43,7 +44,7 @@ func (a *App) Lint(ctx context.Context, name string) (LintResult, error) {
 	owed, err := owedRepairs(ctx, r, units)
 	for _, fix := range owed {
 		reported := slices.ContainsFunc(result.Findings, func(f lint.Finding) bool {
-			return f.Code == "duplicate-id" && fix.ID != "" && len(f.Message) > len(fix.ID) && f.Message[:len(fix.ID)+1] == string(fix.ID)+" "
+			return f.Code == "duplicate-id" && fix.ID != "" && strings.HasPrefix(f.Message, string(fix.ID)+" ")
 		})
 		if fix.Kind != repair.Recounted && !reported {
 			finding := lint.Finding{File: fix.File, Line: fix.Line, Severity: lint.Error, Code: "repair-owed", Message: fix.Fault + "; run 'git evergreen repair'"}
@@ -102,7 +103,7 @@ func (a *App) lintUnits(ctx context.Context, r *repo.Repo, units []*repo.Unit, c
 		return defined
 	})
 	findings := make([][]lint.Finding, len(units))
-	repo.Each(len(units), func(i int) {
+	parallel.Each(len(units), func(i int) {
 		findings[i] = check(units[i].Unit, surroundings{units[i].Dir, func(name string, id entry.ID) bool {
 			if name == "" {
 				return !index()[cited{units[i].Name, id}]
@@ -127,22 +128,11 @@ func (s surroundings) Exists(name string) bool {
 
 // owedRepairs returns what repair would do.
 func owedRepairs(ctx context.Context, r *repo.Repo, units []*repo.Unit) ([]repair.Fix, error) {
-	var heads []gitops.OID
-	for _, name := range []string{"HEAD", "MERGE_HEAD"} {
-		if r.Git == nil {
-			break
-		}
-		if head, err := r.Git.Resolve(ctx, name); err != nil {
-			return nil, err
-		} else if head != "" {
-			heads = append(heads, head)
-		}
-	}
 	copies := make([]*unit.Unit, len(units))
 	for i, u := range units {
 		copies[i] = u.Scratch()
 	}
-	return repair.NewHistory(r.Git, heads...).Repair(ctx, copies...)
+	return repairFromHeads(ctx, r, copies)
 }
 
 func lintSettings(r *repo.Repo) []lint.Finding {

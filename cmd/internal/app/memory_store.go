@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
@@ -78,13 +77,9 @@ func (f memoryFile) save(value any) error {
 	return err
 }
 
-// sweep removes the files beside this one that have not been written for a while.
-// It goes by the real clock, as their times do.
-func (f memoryFile) sweep(age time.Duration) {
-	others, _ := os.ReadDir(filepath.Dir(f.path)) // tidying is optional
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > age {
-			os.Remove(filepath.Join(filepath.Dir(f.path), other.Name()))
-		}
+func (f memoryFile) remove() {
+	os.Remove(f.path)
+	if f.spareIsPrivate() {
+		os.Remove(f.spare)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-evergreen/git-evergreen/protocol/config"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk"
@@ -167,107 +166,4 @@ func lacks(u *unit.Unit) func(entry.ID) bool {
 func isNoEntry(err error) bool {
 	_, ok := errors.AsType[*unit.NoEntryError](err)
 	return ok
-}
-
-// beyond returns what the fetched trunk and the clone's branch know and HEAD
-// does not: of only or, if it is nil, of every unit of r.
-func (a *App) beyond(ctx context.Context, r *repo.Repo, only *repo.Unit) (trunk.Beyond, error) {
-	t, err := a.trunkToRead(ctx, r)
-	if t == nil {
-		return trunk.Beyond{}, err
-	}
-	dir := ""
-	if only != nil {
-		dir = only.Path
-	}
-	return t.Beyond(ctx, dir)
-}
-
-// withElsewhere adds to the work tree's entries the votes that were found
-// beyond it, and then the entries that it lacks.
-func withElsewhere(r *repo.Repo, found trunk.Beyond, query EntryQuery, placed []Placed) []Placed {
-	type log struct {
-		dir  string
-		kind entry.Kind
-	}
-	units, lacking := map[string]*unit.Unit{}, map[log]map[string]bool{}
-	for _, e := range found.Entries {
-		if !slices.Contains(query.Kinds, e.Kind) || e.Archived && !query.Archives {
-			continue
-		}
-		if units[e.Dir] == nil {
-			if here, err := r.UnitAt(e.Dir); err == nil {
-				units[e.Dir] = here.Unit
-			} else {
-				units[e.Dir] = stateOnly(e.Unit)
-			}
-		}
-		in := log{e.Dir, e.Kind}
-		if lacking[in] == nil {
-			lacking[in] = map[string]bool{}
-		}
-		lacking[in][e.Key()] = true
-	}
-	for in, keys := range lacking {
-		for _, e := range units[in.dir].Archive(in.kind).Entries {
-			delete(keys, e.Key())
-		}
-	}
-	for _, p := range placed {
-		if keys := lacking[log{p.Unit.Path, p.Kind}]; len(keys) > 0 {
-			delete(keys, p.Key())
-		}
-	}
-	for _, e := range found.Entries {
-		if lacking[log{e.Dir, e.Kind}][e.Key()] && (query.Archives || !e.Archived) {
-			placed = append(placed, Placed{e.Entry, units[e.Dir], e.File, e.Archived, e.Where})
-		}
-	}
-	for i, p := range placed {
-		placed[i].Entry = found.WithVotes(p.Unit.Path, p.Entry)
-	}
-	return placed
-}
-
-// trunkToRead returns r's trunk, or nil if it has none. Broken settings do not
-// keep the work tree from being read.
-func (a *App) trunkToRead(ctx context.Context, r *repo.Repo) (*trunk.Trunk, error) {
-	if !hasFetched(r) {
-		return nil, nil
-	}
-	t, err := a.TrunkOf(ctx, r)
-	if _, broken := errors.AsType[*config.Error](err); broken {
-		a.Notef("warning: %v", err)
-		return nil, nil
-	}
-	return t, err
-}
-
-// unitElsewhere finds a unit that only the fetched trunk has, or nil.
-func (a *App) unitElsewhere(ctx context.Context, name string) (*repo.Unit, error) {
-	r, err := a.Repo()
-	if err != nil {
-		return nil, err
-	}
-	t, err := a.trunkToRead(ctx, r)
-	if t == nil {
-		return nil, err
-	}
-	found, err := t.NewUnits(ctx)
-	var units []*repo.Unit
-	for _, u := range found {
-		units = append(units, &repo.Unit{Unit: stateOnly(u), Repo: r, Dir: r.Abs(u.Path)})
-	}
-	if units = named(units, name); len(units) != 1 {
-		return nil, err
-	}
-	a.Notef("note: %s is on %s and not in this work tree, so only its entries are within reach", units[0].Name, t.Name())
-	return units[0], nil
-}
-
-// stateOnly stands for a unit that the work tree lacks, and so has no entries there.
-func stateOnly(u *unit.Unit) *unit.Unit {
-	state, _ := u.Files.ReadFile(unit.StateFile) // the unit was opened from it
-	bare, _ := unit.Open(unit.Memory{unit.StateFile: state}, u.Path)
-	return bare
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
@@ -137,7 +138,7 @@ func (a *App) unitSources(ctx context.Context, here *repo.Repo) ([]memory.Source
 	}
 	units, err := a.UnitsInReach(ctx)
 	each := make([][]memory.Source, len(units))
-	repo.Each(len(units), func(i int) {
+	parallel.Each(len(units), func(i int) {
 		if u := units[i]; u.Repo == here {
 			each[i] = sourcesOfUnit(u, u.Path, place)
 		} else if u.Kind == unit.Profile || u.Kind == unit.Map && place.Admits("repo:"+path.Base(u.Path)) {

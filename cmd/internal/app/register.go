@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
@@ -62,18 +61,6 @@ func (a *App) Registered(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return config.All(registeredKey), nil
-}
-
-// findUnitsHere starts the search for the units here and the reading of the
-// config together, for a command that is about to need both. Each keeps its
-// result, and gives its error again when it is asked.
-func (a *App) findUnitsHere(ctx context.Context) {
-	if here, err := a.Repo(); err == nil && here.Git != nil {
-		var group sync.WaitGroup
-		group.Go(func() { _, _ = here.Git.Config(ctx) })
-		_, _ = here.Units(ctx)
-		group.Wait()
-	}
 }
 
 // ReposInReach returns the repository here, the registered ones that still

@@ -56,17 +56,7 @@ func repairWorkTree(ctx context.Context, r *repo.Repo, units []*repo.Unit, dryRu
 			return Repaired{}, err
 		}
 	}
-	var heads []gitops.OID
-	if r.Git != nil {
-		for _, name := range []string{"HEAD", "MERGE_HEAD"} {
-			head, err := r.Git.Resolve(ctx, name)
-			if err != nil {
-				return Repaired{}, err
-			}
-			heads = append(heads, head)
-		}
-	}
-	fixes, err := repair.NewHistory(r.Git, heads...).Repair(ctx, opened...)
+	fixes, err := repairFromHeads(ctx, r, opened)
 	slices.Sort(written)
 	result := Repaired{Fixes: list(fixes), Files: slices.Compact(written), Blocked: []string{}}
 	for _, u := range opened {
@@ -80,6 +70,21 @@ func repairWorkTree(ctx context.Context, r *repo.Repo, units []*repo.Unit, dryRu
 		}
 	}
 	return result, err
+}
+
+// repairFromHeads repairs units by the history of HEAD, and of a merge in progress.
+func repairFromHeads(ctx context.Context, r *repo.Repo, units []*unit.Unit) ([]repair.Fix, error) {
+	var heads []gitops.OID
+	if r.Git != nil {
+		for _, name := range []string{"HEAD", "MERGE_HEAD"} {
+			head, err := r.Git.Resolve(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			heads = append(heads, head)
+		}
+	}
+	return repair.NewHistory(r.Git, heads...).Repair(ctx, units...)
 }
 
 // watchedFiles tells of each write.

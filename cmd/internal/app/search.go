@@ -78,23 +78,25 @@ func (a *App) searchable(ctx context.Context, name string, query EntryQuery) ([]
 		a.warn(problems)
 		return entries, err
 	}
-	a.findUnitsHere(ctx)
+	here, err := a.Repo()
+	if err != nil {
+		return nil, err
+	}
+	// Here first, so that git is asked for the repositories in reach while the logs are read.
+	all, problems, err := a.Entries(ctx, here, nil, query)
+	if a.warn(problems); err != nil {
+		return nil, err
+	}
 	repos, err := a.ReposInReach(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var all []Placed
-	for _, r := range repos {
+	for _, r := range repos[1:] {
 		entries, problems, err := a.Entries(ctx, r, nil, query)
-		if err != nil {
+		if a.warn(problems); err != nil {
 			return nil, err
 		}
-		a.warn(problems)
-		if all == nil {
-			all = entries // the usual case, and no small copy
-		} else {
-			all = append(all, entries...)
-		}
+		all = append(all, entries...)
 	}
 	return all, nil
 }

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
@@ -24,18 +23,24 @@ import (
 
 // sessionNotes is what the hooks remember of a session, so that nothing is said twice.
 type sessionNotes struct {
-	Version int           `json:"version"`
-	Start   *sessionStart `json:"start,omitempty"`
-	Said    []string      `json:"said,omitempty"` // signals, skills and lessons
-	Nudged  int           `json:"nudged,omitempty"`
+	Version int      `json:"version"`
+	Said    []string `json:"said,omitempty"` // signals, skills and lessons
+	Nudged  int      `json:"nudged,omitempty"`
 	// Gauge is read once, so that a tool call with nothing to say starts no git process.
 	Gauge *gaugeSettings `json:"gauge,omitempty"`
 }
 
-const sessionNotesVersion = 1
+const (
+	sessionNotesVersion = 1
+	sessionNotesFolder  = "session-memory"
+)
+
+func sessionNotesFile(r *repo.Repo, session string) memoryFile {
+	return memoryFileOf(r, sessionNotesFolder, session)
+}
 
 func loadSessionNotes(r *repo.Repo, session string) (memoryFile, sessionNotes) {
-	file, state := memoryFileOf(r, "session-memory", session), sessionNotes{Version: sessionNotesVersion}
+	file, state := sessionNotesFile(r, session), sessionNotes{Version: sessionNotesVersion}
 	_ = file.load(&state, sessionNotesVersion) // without them something is said again, no worse
 	return file, state
 }
@@ -51,7 +56,7 @@ func (s *sessionNotes) first(key string) bool {
 
 // SessionMemory is what a starting session is told, in under 4,500 bytes: the
 // handover, recent outcomes, and the profile's lessons that hold here. It also
-// notes how the work tree stands, for RecordSession.
+// notes the session's start, for RecordSession.
 func (a *App) SessionMemory(ctx context.Context, p client.Payload) (string, error) {
 	r, err := a.Repo()
 	if err != nil {
@@ -157,7 +162,7 @@ func (a *App) signalNotice(ctx context.Context, r *repo.Repo, tool client.ToolUs
 		text, where = tool.Output, "this command's output"
 	}
 	notice := ""
-	if signals := slices.DeleteFunc(memory.Signals(text), func(s memory.Signal) bool { return !state.first("signal " + string(s)) }); len(signals) > 0 && usesEvergreen(ctx, r) {
+	if signals := slices.DeleteFunc(memory.Signals(text), func(s memory.Signal) bool { return !state.first("signal " + string(s)) }); len(signals) > 0 && a.usesEvergreen(ctx, r) {
 		notice = fmt.Sprintf("Signals in %s: %s. `git evergreen outcome list %s` shows how such work ended before.\n", where, memory.JoinSignals(signals), signals[0])
 	}
 	if !failed {
@@ -171,21 +176,4 @@ func (a *App) signalNotice(ctx context.Context, r *repo.Repo, tool client.ToolUs
 		}
 	}
 	return notice, err
-}
-
-// beginSession starts the session's notes afresh: what was said has left the context.
-// A compaction is the same piece of work, and keeps its starting point.
-func (a *App) beginSession(ctx context.Context, r *repo.Repo, p client.Payload) (err error) {
-	file, before := loadSessionNotes(r, p.Session)
-	defer file.sweep(30 * 24 * time.Hour)
-	state := sessionNotes{Version: sessionNotesVersion, Start: before.Start}
-	switch {
-	case !usesEvergreen(ctx, r):
-		if len(before.Said) == 0 {
-			return nil
-		}
-	case p.Source != "compact" || state.Start == nil:
-		state.Start, err = noteSessionStart(ctx, r)
-	}
-	return errors.Join(err, file.save(state))
 }

@@ -1,18 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
-	"github.com/git-evergreen/git-evergreen/protocol/config"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
@@ -20,46 +19,6 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
-
-// sessionStart is how a repository stood when a session began, so that the
-// session is credited with its own changes alone.
-type sessionStart struct {
-	Head  gitops.OID        `json:"head"`
-	Tips  []gitops.OID      `json:"tips"`  // of the branches
-	Dirty map[string]string `json:"dirty"` // uncommitted files, with their size and time
-}
-
-// usesEvergreen is false in a repository that has nothing to do with us, where a
-// hook installed for every project runs too.
-func usesEvergreen(ctx context.Context, r *repo.Repo) bool {
-	if r.Git == nil || r.Git.WorkTree == "" {
-		return false
-	}
-	if _, err := os.Stat(r.Abs(config.File)); err == nil {
-		return true
-	}
-	units, _ := r.Units(ctx)
-	return len(units) > 0
-}
-
-func noteSessionStart(ctx context.Context, r *repo.Repo) (*sessionStart, error) {
-	dirty, _, err := uncommittedFiles(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	start := &sessionStart{Dirty: map[string]string{}}
-	for _, file := range dirty {
-		start.Dirty[file] = fileStamp(r, file)
-	}
-	if start.Head, err = r.Git.Resolve(ctx, "HEAD"); err != nil {
-		return nil, err
-	}
-	branches, err := r.Git.Refs(ctx, "refs/heads/")
-	for _, branch := range branches {
-		start.Tips = append(start.Tips, branch.ID)
-	}
-	return start, err
-}
 
 // uncommittedFiles lists what differs from HEAD, and which of that is untracked.
 func uncommittedFiles(ctx context.Context, r *repo.Repo) (files []string, untracked map[string]bool, err error) {
@@ -74,25 +33,16 @@ func uncommittedFiles(ctx context.Context, r *repo.Repo) (files []string, untrac
 	return files, untracked, err
 }
 
-func fileStamp(r *repo.Repo, file string) string {
-	info, err := os.Lstat(r.Abs(file))
-	if err != nil {
-		return "gone"
-	}
-	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
-}
-
 // RecordSession records how a session ended, and returns nil if there was nothing
 // to record. It reads the whole transcript, so a hook runs it detached.
 func (a *App) RecordSession(ctx context.Context, p client.Payload) (*memory.Outcome, error) {
 	r, err := a.Repo()
-	if err != nil || !usesEvergreen(ctx, r) {
+	if err != nil || !a.usesEvergreen(ctx, r) {
 		return nil, err
 	}
 	var work memory.Work
 	info, _ := client.ReadTranscriptFile(p.Transcript, work.Add) // without one, the files must tell
-	_, state := loadSessionNotes(r, p.Session)
-	change, err := a.sessionChange(ctx, r, state.Start, a.projectPaths(r, work.Edited()), info.Format != "")
+	change, err := a.sessionChange(ctx, r, readSessionStart(r, p.Session), a.projectPaths(r, work.Edited()), info.Format != "")
 	if err != nil {
 		return nil, err
 	}
@@ -156,10 +106,11 @@ func (a *App) sessionChange(ctx context.Context, r *repo.Repo, start *sessionSta
 		if err != nil {
 			return nil, err
 		}
-		edited = append(edited, slices.DeleteFunc(append(dirty, committed...), func(file string) bool { return start.Dirty[file] == fileStamp(r, file) })...)
-		if start.Head != "" {
-			base = start.Head
+		changed, err := start.changedSince(r, append(dirty, committed...))
+		if err != nil {
+			return nil, err
 		}
+		edited, base = append(edited, changed...), cmp.Or(start.head, base)
 	case !hasTranscript || len(edited) == 0: // nothing says whose these changes are
 		edited = dirty
 	}
@@ -193,7 +144,7 @@ func (a *App) sessionChange(ctx context.Context, r *repo.Repo, start *sessionSta
 
 // committedSince lists the files in the user's commits that no branch had when the session began.
 func committedSince(ctx context.Context, r *repo.Repo, start *sessionStart, head gitops.OID) ([]string, error) {
-	if head == start.Head || head == "" {
+	if head == start.head || head == "" {
 		return nil, nil
 	}
 	settings, err := r.Git.Config(ctx)
@@ -201,7 +152,7 @@ func committedSince(ctx context.Context, r *repo.Repo, start *sessionStart, head
 		return nil, err
 	}
 	revisions := string(head) + "\n"
-	for _, tip := range append(start.Tips, start.Head) {
+	for _, tip := range append(start.tips, start.head) {
 		if tip != "" {
 			revisions += "^" + string(tip) + "\n"
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
@@ -41,6 +42,7 @@ func inMemorySession[T any](m *memorySession, step func(*app.App, context.Contex
 }
 
 func (m *memorySession) start() string {
+	time.Sleep(25 * time.Millisecond) // what came before must be in an earlier tick of the file system's clock
 	return inMemorySession(m, (*app.App).SessionMemory, client.ToolUse{})
 }
 
@@ -104,6 +106,31 @@ func TestASessionIsCreditedWithItsOwnWork(t *testing.T) {
 	m.end()
 	s.evergreen("a", "handover", "--next", "tune the size")
 	m.want(newMemorySession(s, "three").start(), "success 0.9", "!failed", "Next: tune the size")
+}
+
+func TestASessionIsCreditedWithItsOwnRemovalsAndMoves(t *testing.T) {
+	s := newSandbox(t)
+	s.clones("a")
+	for _, file := range []string{"old/gone.txt", "old/kept.txt", "src/first.go", "src/moved.go"} {
+		s.write("a/"+file, file)
+	}
+	s.git("a", "add", ".")
+	s.git("a", "commit", "-q", "-m", "Start")
+	s.git("a", "rm", "-q", "old/gone.txt")
+	for _, session := range []struct {
+		work []string
+		want string
+	}{
+		{[]string{"rm", "src/first.go"}, "src/first.go"},
+		{[]string{"mv", "src/moved.go", "src/new.go"}, "src/moved.go src/new.go"},
+	} {
+		m := newMemorySession(s, session.work[0])
+		m.start()
+		s.git("a", session.work...)
+		if o := m.end(); o == nil || strings.Join(o.Files, " ") != session.want {
+			t.Errorf("after git %s: %+v", session.work, o)
+		}
+	}
 }
 
 func TestToolNoticesAreSaidOnceAndHonourScopes(t *testing.T) {

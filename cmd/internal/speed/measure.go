@@ -105,9 +105,14 @@ func (l *lab) time(j job) (sample, error) {
 	for _, c := range j.commands {
 		cmd := l.process(c)
 		cmd.Stdout, cmd.Stderr = file, file
+		awaitOffspring, err := followOffspring(cmd)
+		if err != nil {
+			return s, err
+		}
 		start := time.Now()
 		ended := cmd.Run()
 		s.wall += time.Since(start)
+		awaitOffspring() // a detached process would slow whatever ran next
 		if output, err = os.ReadFile(file.Name()); err != nil {
 			return s, err
 		}

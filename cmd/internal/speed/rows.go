@@ -25,14 +25,17 @@ func rows() []row {
 		{"hook-post-commit", "a plain commit", version, 4, true, hook("post-commit")},
 		{"hook-post-merge", "no unit changed", version, 4, true, hook("post-merge")},
 		{"hook-post-tool", "an agent ran a command", version, 4, true, hook("post-tool")},
-		{"hook-session-start", "reads 40 units; none is due", version, 4, true, hook("session-start")},
+		{"hook-session-start", "40 units; none is due", version, 4, true, hook("session-start")},
 		{"hook-session-end", "nothing was learned", version, 4, true, hook("session-end")},
+		{"hook-session-start-first", "the same start, first after a change", version, 0, false, uncached(hook("session-start"), "calm")},
+		{"hook-session-end-detached", "what that end leaves running", version, 0, false, hook("session-end", "--detached", "--session=s1")},
 		{"audit-brief", "1,000 units, 20,000 files", status, 3, true, auditBrief},
 		{"merge", "10,000 entries, 100 changed on both sides", mergeFile, 2, true, merge(100)},
 		{"merge-tenth", "the same, 1,000 changed", mergeFile, 2, false, merge(1000)},
 		{"merge-all", "the same, all changed", mergeFile, 2, false, merge(10_000)},
 		{"search", "10,000 entries in 100 units", grep, 3, true, search(100)},
 		{"search-one-log", "one log of 10,000, changed on the trunk", grep, 3, false, search(1)},
+		{"search-first", "the same, first after a fetch or commit", grep, 0, false, uncached(search(1), "beyond.json")},
 		{"publish", "one lesson; the trunk has moved", push, 3, true, publish(false)},
 		{"publish-same-log", "it has moved in the same log", push, 3, false, publish(true)},
 		{"audit-checks", "40 skills", "gh skill publish --dry-run", 0.2, true, auditChecks},
@@ -60,42 +63,12 @@ func once(c command, check func(string) error) *job {
 	return &job{commands: []command{c}, check: check}
 }
 
-func hook(name string) func(*lab, int) (pair, error) {
+// uncached removes one of the program's caches before each run.
+func uncached(build func(*lab, int) (pair, error), cache string) func(*lab, int) (pair, error) {
 	return func(l *lab, scale int) (pair, error) {
-		dir, err := l.clone(team(scale))
-		if err != nil {
-			return pair{}, err
-		}
-		// A day's work: one commit made, through the hooks, and the next one staged.
-		source := filepath.Join(dir, "services/team-000/service-00000/src/part-2.js")
-		err = errors.Join(
-			appendTo(source, "// edited\n"), l.do(git(dir, "commit", "-am", "Work")),
-			appendTo(source, "// edited\n"), l.do(git(dir, "add", source)),
-		)
-		call := l.evergreen(dir, "hook", name)
-		const payload = `{"session_id":"s1","cwd":%q,"hook_event_name":%s}`
-		switch name {
-		case "post-merge":
-			call.args = append(call.args, "0")
-			err = errors.Join(err, l.do(git(dir, "update-ref", "ORIG_HEAD", "HEAD~")))
-		case "post-tool":
-			call.stdin = fmt.Sprintf(payload, dir, `"PostToolUse","tool_name":"Bash","tool_input":{"command":"ls"},"tool_response":{"stdout":"services\nskills\n"}`)
-		case "session-start":
-			call.stdin = fmt.Sprintf(payload, dir, `"SessionStart","source":"startup"`)
-		case "session-end":
-			call.stdin = fmt.Sprintf(payload, dir, `"SessionEnd","reason":"other"`)
-		}
-		err = errors.Join(err, l.do(call)) // the first call after a change may have work
-		// A hook hides its failures in a log, so silence alone proves nothing.
-		quiet := func(output string) error {
-			if failures, _ := os.ReadFile(filepath.Join(dir, ".git", "evergreen", "hook-failures.jsonl")); len(failures) > 0 {
-				return fmt.Errorf("it failed: %.300s", failures)
-			} else if output != "" {
-				return errors.New("it found something to do")
-			}
-			return nil
-		}
-		return pair{ours: *once(call, quiet), theirs: once(git(dir, "--version"), says("git version", 1))}, err
+		p, err := build(l, scale)
+		p.ours.prepare = func() error { return os.RemoveAll(filepath.Join(p.ours.commands[0].dir, ".git", "evergreen", cache)) }
+		return p, err
 	}
 }
 

@@ -2,8 +2,13 @@
 
 package main
 
-import "os"
+import (
+	"os"
+	"os/exec"
+)
 
 func peakMemory(*os.ProcessState) int64 { return 0 }
 
 func settle() {}
+
+func followOffspring(*exec.Cmd) (await func(), err error) { return func() {}, nil }

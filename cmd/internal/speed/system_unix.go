@@ -3,7 +3,9 @@
 package main
 
 import (
+	"io"
 	"os"
+	"os/exec"
 	"runtime"
 	"syscall"
 )
@@ -20,3 +22,15 @@ func peakMemory(state *os.ProcessState) int64 {
 
 // settle writes out the files just made, which would otherwise go on during the runs.
 func settle() { syscall.Sync() } //nolint:errcheck // it has a result on some systems only
+
+// followOffspring returns a wait for every process that cmd starts, detached ones
+// too. They inherit a pipe, which ends with the last of them.
+func followOffspring(cmd *exec.Cmd) (await func(), err error) {
+	ours, theirs, err := os.Pipe()
+	cmd.ExtraFiles = []*os.File{theirs}
+	return func() {
+		theirs.Close()
+		_, _ = io.Copy(io.Discard, ours) // nothing is written
+		ours.Close()
+	}, err
+}

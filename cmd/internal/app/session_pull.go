@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"os/exec"
-	"time"
 
 	"github.com/git-evergreen/git-evergreen/hooks"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
@@ -16,9 +14,10 @@ import (
 const autoPullKey = "evergreen.pull"
 
 func wantsAutoPull(ctx context.Context, r *repo.Repo) bool {
-	if !hasFetched(r) || r.Git.InProgress() != "" {
-		return false
-	}
+	return hasFetched(r) && r.Git.InProgress() == "" && optedInToPull(ctx, r)
+}
+
+func optedInToPull(ctx context.Context, r *repo.Repo) bool {
 	config, err := r.Git.Config(ctx)
 	// Set globally, it must not pull in projects that have nothing to do with us.
 	return err == nil && config.Bool(autoPullKey, false) && hooks.Wired(config)
@@ -74,45 +73,4 @@ func (a *App) pullUnattended(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return "", keepNews(r, []string{"pulled " + pulled.Arrived.Summary()})
-}
-
-// sessionEndWait is how long the hook stays for its detached part. Codex ends
-// the hook after a second; the part goes on regardless.
-const sessionEndWait = 500 * time.Millisecond
-
-// endSessionSoon leaves the work to a detached process. It usually sees the
-// outcome recorded, so that a session that starts at once is told of it.
-func (a *App) endSessionSoon(p client.Payload) error {
-	cmd := exec.Command(a.Program(), "hook", hooks.SessionEnd, "--detached", "--session="+p.Session, "--transcript="+p.Transcript)
-	cmd.Dir, cmd.Env = a.Dir, a.Git().Environ()
-	detach(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
-	select {
-	case err := <-done:
-		return err
-	case <-time.After(sessionEndWait):
-		return nil
-	}
-}
-
-func (a *App) sessionEndSteps(p client.Payload) []hooks.Step {
-	return []hooks.Step{
-		func(ctx context.Context) (string, error) {
-			_, err := a.RecordSession(ctx, p)
-			return "", err
-		},
-		func(ctx context.Context) (string, error) {
-			// The session may have written a lesson in any repository in reach.
-			repos, err := a.ReposInReach(ctx)
-			for _, r := range repos {
-				a.PublishSoon(ctx, r)
-			}
-			a.forgetOldSessions()
-			return "", err
-		},
-	}
 }

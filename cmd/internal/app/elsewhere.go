@@ -1,0 +1,115 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/git-evergreen/git-evergreen/protocol/config"
+	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/trunk"
+	"github.com/git-evergreen/git-evergreen/trunk/repo"
+)
+
+// beyond returns what the fetched trunk and the clone's branch know and HEAD
+// does not: of only or, if it is nil, of every unit of r.
+func (a *App) beyond(ctx context.Context, r *repo.Repo, only *repo.Unit) (trunk.Beyond, error) {
+	t, err := a.trunkToRead(ctx, r)
+	if t == nil {
+		return trunk.Beyond{}, err
+	}
+	dir := ""
+	if only != nil {
+		dir = only.Path
+	}
+	return t.Beyond(ctx, dir)
+}
+
+// onlyElsewhere returns those of the entries beyond HEAD that the work tree, whose
+// logs are given, has neither in a log nor in an archive.
+func (q EntryQuery) onlyElsewhere(r *repo.Repo, found trunk.Beyond, logs []unitLog) (placed []Placed) {
+	type logID struct {
+		dir  string
+		kind entry.Kind
+	}
+	units, lacking := map[string]*unit.Unit{}, map[logID]map[string]bool{}
+	wanted := slices.DeleteFunc(slices.Clone(found.Entries), func(e trunk.Placed) bool {
+		return !slices.Contains(q.Kinds, e.Kind) || e.Archived && !q.Archives
+	})
+	for _, e := range wanted {
+		if units[e.Dir] == nil {
+			if here, err := r.UnitAt(e.Dir); err == nil {
+				units[e.Dir] = here.Unit
+			} else {
+				units[e.Dir] = stateOnly(e.Unit)
+			}
+		}
+		in := logID{e.Dir, e.Kind}
+		if lacking[in] == nil {
+			lacking[in] = map[string]bool{}
+			if !q.Archives {
+				logs = append(logs, unitLog{units[e.Dir].Archive(e.Kind), units[e.Dir]})
+			}
+		}
+		lacking[in][e.Key()] = true
+	}
+	for _, log := range logs {
+		if keys := lacking[logID{log.unit.Path, log.Kind}]; len(keys) > 0 {
+			for _, e := range log.Entries {
+				if keys[e.Key()] {
+					keys[e.Key()] = false
+				}
+			}
+		}
+	}
+	for _, e := range wanted {
+		if lacking[logID{e.Dir, e.Kind}][e.Key()] {
+			placed = append(placed, Placed{found.WithVotes(e.Dir, e.Entry), units[e.Dir], e.File, e.Archived, e.Where})
+		}
+	}
+	return placed
+}
+
+// trunkToRead returns r's trunk, or nil if it has none. Broken settings do not
+// keep the work tree from being read.
+func (a *App) trunkToRead(ctx context.Context, r *repo.Repo) (*trunk.Trunk, error) {
+	if !hasFetched(r) {
+		return nil, nil
+	}
+	t, err := a.TrunkOf(ctx, r)
+	if _, broken := errors.AsType[*config.Error](err); broken {
+		a.Notef("warning: %v", err)
+		return nil, nil
+	}
+	return t, err
+}
+
+// unitElsewhere finds a unit that only the fetched trunk has, or nil.
+func (a *App) unitElsewhere(ctx context.Context, name string) (*repo.Unit, error) {
+	r, err := a.Repo()
+	if err != nil {
+		return nil, err
+	}
+	t, err := a.trunkToRead(ctx, r)
+	if t == nil {
+		return nil, err
+	}
+	found, err := t.NewUnits(ctx)
+	var units []*repo.Unit
+	for _, u := range found {
+		units = append(units, &repo.Unit{Unit: stateOnly(u), Repo: r, Dir: r.Abs(u.Path)})
+	}
+	if units = named(units, name); len(units) != 1 {
+		return nil, err
+	}
+	a.Notef("note: %s is on %s and not in this work tree, so only its entries are within reach", units[0].Name, t.Name())
+	return units[0], nil
+}
+
+// stateOnly stands for a unit that the work tree lacks, and so has no entries there.
+func stateOnly(u *unit.Unit) *unit.Unit {
+	state, _ := u.Files.ReadFile(unit.StateFile) // the unit was opened from it
+	bare, _ := unit.Open(unit.Memory{unit.StateFile: state}, u.Path)
+	return bare
+}
