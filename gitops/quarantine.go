@@ -78,7 +78,8 @@ func (q *Quarantine) Admit(ctx context.Context, commits ...OID) error {
 	if known != "" {
 		revs = fmt.Appendf(revs, "%s\n", known)
 	}
-	pack, err := q.Exec(ctx, Cmd{Args: []string{"pack-objects", "--revs", "--local", "--stdout", "-q"}, Stdin: revs})
+	// Deltas that came with a bundle are kept; a search for more would cost more than all else.
+	pack, err := q.Exec(ctx, Cmd{Args: []string{"pack-objects", "--revs", "--local", "--window=0", "--stdout", "-q"}, Stdin: revs})
 	if err != nil {
 		return err
 	}
