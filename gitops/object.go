@@ -72,7 +72,8 @@ func (r *Repo) catFile(ctx context.Context, verb, rev string) (Object, error) {
 		obj.Data = data[:obj.Size:obj.Size]
 		return err
 	})
-	if _, byID := asOID(rev); err != nil || byID && obj.ID == "" {
+	id, _, _ := strings.Cut(rev, "^{")
+	if _, byID := asOID(id); err != nil || byID && obj.ID == "" {
 		r.failedReads.Add(1)
 	}
 	if err == nil && obj.ID == "" {

@@ -44,7 +44,7 @@ func Open(dir string, environ []string) (*Repo, error) {
 		return nil, fmt.Errorf("%s: %w", dir, ErrNotRepository)
 	}
 	ceilings := map[string]bool{}
-	for _, c := range filepath.SplitList(lookupEnv(environ, "GIT_CEILING_DIRECTORIES")) {
+	for _, c := range filepath.SplitList(LookupEnv(environ, "GIT_CEILING_DIRECTORIES")) {
 		if p, err := realPath(c); c != "" && err == nil {
 			ceilings[p] = true
 		}
@@ -94,7 +94,7 @@ func (r *Repo) SkipHooks() { r.noHooks = true }
 func (r *Repo) Environ() []string { return append([]string{}, r.environ...) }
 
 // Getenv returns one variable of that environment.
-func (r *Repo) Getenv(name string) string { return lookupEnv(r.environ, name) }
+func (r *Repo) Getenv(name string) string { return LookupEnv(r.environ, name) }
 
 // Shallow reports whether the clone's history is cut off.
 func (r *Repo) Shallow() bool { return exists(filepath.Join(r.CommonDir, "shallow")) }
@@ -132,7 +132,7 @@ func newRepo(workTree, gitDir string, environ []string) *Repo {
 // namedWorkTree honours `git --git-dir=G --work-tree=W evergreen`. GIT_DIR alone
 // is not trusted: hooks inherit it, and it would capture every other folder.
 func namedWorkTree(environ []string) *Repo {
-	g, w := lookupEnv(environ, "GIT_DIR"), lookupEnv(environ, "GIT_WORK_TREE")
+	g, w := LookupEnv(environ, "GIT_DIR"), LookupEnv(environ, "GIT_WORK_TREE")
 	if g == "" || w == "" {
 		return nil
 	}

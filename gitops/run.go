@@ -196,7 +196,8 @@ func withoutLocalEnv(environ []string) []string {
 	return kept
 }
 
-func lookupEnv(environ []string, name string) string {
+// LookupEnv returns a variable of an environment, or "". The last of several counts.
+func LookupEnv(environ []string, name string) string {
 	for i := len(environ) - 1; i >= 0; i-- {
 		// Windows spells PATH as Path.
 		if key, value, _ := strings.Cut(environ[i], "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {

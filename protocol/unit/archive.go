@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 )
 
 // LineBudget returns how many lines a log may have before an agent pays too
@@ -60,4 +61,31 @@ func (u *Unit) ArchiveOverflow(kind entry.Kind, keep int) ([]*entry.Entry, error
 	}
 	log.Remove(moved...)
 	return moved, u.Save(log)
+}
+
+// Shelve writes entries to the archive of that kind, which is made if need be.
+// Taking them out of the log is the caller's next step.
+func (u *Unit) Shelve(kind entry.Kind, entries ...*entry.Entry) error {
+	return u.store(u.Archive(kind), entries...)
+}
+
+// store writes entries to an archive, each in place of an earlier copy.
+func (u *Unit) store(archive *Log, entries ...*entry.Entry) error {
+	if err := u.prepare(archive); err != nil {
+		return err
+	}
+	stored := make(map[string]*entry.Entry, len(archive.Entries))
+	for _, e := range archive.Entries {
+		stored[e.Key()+e.Title] = e
+	}
+	var added []*entry.Entry
+	for _, e := range entries {
+		if earlier := stored[e.Key()+e.Title]; earlier != nil && (e.ID != "" || earlier.Text == e.Text) {
+			archive.Replace(earlier, e.WithText(markdown.WithEOL(markdown.TrimEOL(e.Text)+"\n", markdown.EOL(earlier.Text))))
+		} else {
+			added = append(added, e)
+		}
+	}
+	archive.Add(added...)
+	return u.Save(archive)
 }

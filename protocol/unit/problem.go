@@ -55,3 +55,11 @@ type NoEntryError struct {
 func (e *NoEntryError) Error() string {
 	return fmt.Sprintf("%s has no entry %s; 'git evergreen log %s --all' lists those it has", e.Unit, e.ID, e.Unit)
 }
+
+// ignoreProblem drops an error that only says that another file is damaged.
+func ignoreProblem(err error) error {
+	if _, damaged := errors.AsType[*Problem](err); damaged {
+		return nil
+	}
+	return err
+}

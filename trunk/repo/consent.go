@@ -115,6 +115,16 @@ func Decline(ctx context.Context, git *gitops.Repo) error {
 	return git.UnsetConfig(ctx, gitops.Local, consentToKey)
 }
 
+// Withdraw forgets the yes for some addresses, and leaves the others.
+func Withdraw(ctx context.Context, git *gitops.Repo, addresses ...string) error {
+	for _, address := range publicAddresses(addresses) {
+		if err := git.UnsetConfigValue(ctx, gitops.Local, consentToKey, address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // PublicAddress returns an address without the password or token in it, fit
 // to be stored and shown.
 func PublicAddress(address string) string {

@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
@@ -69,14 +67,7 @@ func (a *App) Close() {
 }
 
 // Getenv returns a variable of the App's environment.
-func (a *App) Getenv(name string) string {
-	for _, pair := range slices.Backward(a.Environ) {
-		if key, value, _ := strings.Cut(pair, "="); key == name || (runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
-			return value
-		}
-	}
-	return ""
-}
+func (a *App) Getenv(name string) string { return gitops.LookupEnv(a.Environ, name) }
 
 // Home returns the user's home folder.
 func (a *App) Home() string {

@@ -22,12 +22,11 @@ import (
 
 // uncommittedFiles lists what differs from HEAD, and which of that is untracked.
 func uncommittedFiles(ctx context.Context, r *repo.Repo) (files []string, untracked map[string]bool, err error) {
-	out, err := r.Git.Exec(ctx, gitops.Cmd{Env: []string{"GIT_OPTIONAL_LOCKS=0"},
-		Args: []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"}})
+	differing, err := r.Git.Status(ctx)
 	untracked = map[string]bool{}
-	for _, line := range gitops.SplitZ(out) {
-		if len(line) > 3 {
-			files, untracked[line[3:]] = append(files, line[3:]), line[0] == '?'
+	for _, file := range differing {
+		if !file.Ignored {
+			files, untracked[file.Path] = append(files, file.Path), file.Untracked
 		}
 	}
 	return files, untracked, err
