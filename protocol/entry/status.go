@@ -32,7 +32,7 @@ type Status struct {
 
 // String writes the status in the standard form.
 func (s Status) String() string {
-	text := fmt.Sprintf("%s · helpful %d · harmful %d", s.head(), s.Helpful, s.Harmful)
+	text := s.head() + " · helpful " + strconv.Itoa(s.Helpful) + " · harmful " + strconv.Itoa(s.Harmful)
 	if s.LastConfirmed != "" {
 		text += " · last_confirmed " + s.LastConfirmed
 	}
@@ -126,6 +126,17 @@ func (e *Entry) statusText() (statusText, Field, bool) {
 func (e *Entry) Status() Status {
 	text, _, _ := e.statusText()
 	return text.status()
+}
+
+// UnknownState returns the first word of a Status that names no state, and so
+// counts as active, with its line; or "".
+func (e *Entry) UnknownState() (word string, line int) {
+	text, f, _ := e.statusText()
+	head := asciiLower(strings.TrimLeft(unwrap(text.part(text.head)), "*_`"))
+	if word, _, _ = strings.Cut(head, " "); strings.HasPrefix(word, string(text.status().State)) {
+		return "", 0
+	}
+	return strings.TrimRight(word, "*_`:,"), f.Line
 }
 
 // WithStatus returns the entry with its status set. Only the parts that differ

@@ -1,11 +1,15 @@
 package lint
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 	"github.com/git-evergreen/git-evergreen/protocol/search"
+	"github.com/git-evergreen/git-evergreen/protocol/suggest"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
@@ -36,10 +40,37 @@ func (l *linter) checkEntries() {
 				l.checkFields(log.File, e)
 			}
 		}
+		l.checkHeadings(log)
 		if log.Kind == entry.Learning && !log.Archive {
 			l.checkLessons(log)
 		} else if log.Kind == entry.Learning {
 			l.checkFolds(log)
+		}
+	}
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// checkHeadings finds a heading that would give its entry an ID, had it not been
+// pasted from a terminal or been through an editor's autocorrect.
+func (l *linter) checkHeadings(log *unit.Log) {
+	const dashes = "\u2010\u2011\u2012\u2013\u2014\u2212"
+	text, _ := l.ReadText(log.File)                                         // as it was parsed
+	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "\xe2") { // the first byte of each dash
+		return
+	}
+	for line := range markdown.Lines(text) {
+		if line.Zone != markdown.Live || !strings.Contains(line.Text, "#") || entry.FromText(log.Kind, line.Text).ID != "" {
+			continue
+		}
+		plain := strings.Map(func(r rune) rune {
+			if strings.ContainsRune(dashes, r) {
+				return '-'
+			}
+			return r
+		}, colourCode().ReplaceAllString(line.Text, ""))
+		if meant := entry.FromText(log.Kind, plain); meant.Level > 0 && meant.ID.Standard() {
+			l.report(Warning, "spoiled-id", log.File, line.Number, "%s is not read as an ID; type it with plain hyphens, and without colour codes", meant.ID)
 		}
 	}
 }
@@ -82,6 +113,10 @@ func (l *linter) checkLessons(log *unit.Log) {
 	var standing []*entry.Entry
 	var words []search.Lesson
 	for _, e := range log.Entries {
+		if word, line := e.UnknownState(); word != "" && e.ID != "" {
+			hint := suggest.Hint(word, []string{string(entry.Active), string(entry.Promoted), string(entry.Retired)})
+			l.report(Warning, "bad-status", log.File, line, "%q is not active, promoted or retired%s; %s counts as active", word, hint, e.ID)
+		}
 		switch status := e.Status(); {
 		case e.ID == "":
 		case status.State == entry.Retired:

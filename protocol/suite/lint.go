@@ -23,6 +23,9 @@ func Lint(data []byte) []Finding {
 	for _, c := range s.Cases {
 		kinds[c.Kind]++
 		held = held || c.Holdout && c.Value()
+		if c.Kind == Action && c.Evidence == nil {
+			warn(c.Line, c.ID, "no-evidence", fmt.Sprintf(`the action %q has no "evidence", so 'test' skips it; say what shows that the work was done`, c.ID))
+		}
 		if c.TODO() {
 			warn(c.Line, c.ID, "todo-prompt", fmt.Sprintf("case %q still has a TODO prompt; write what a user would type", c.ID))
 		}
