@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"bytes"
 	"regexp"
 	"sync"
 )
@@ -11,10 +10,10 @@ import (
 const reach = 4096
 
 // A rule tries its pattern only where one of its cues occurs, and compiles it
-// on first use: most text costs a few substring searches and no more.
+// on first use: most text costs one pass over it and no more.
 type rule struct {
 	kind    string
-	cues    []string              // in lower case
+	cues    []string              // of three bytes or more
 	pattern func() *regexp.Regexp // anchored at the cue; the first group that matched is the value
 	inWord  bool                  // the cue may end a longer name, as in DB_PASSWORD
 	real    func(value string) bool
@@ -38,7 +37,8 @@ const (
 	value    = `(?:\\?"([^"\s\\]+)\\?"|'([^'\s]+)'|` + "`([^`\\s]+)`|([^\\s\"'`,;&\\\\]+))"
 )
 
-var rules = sync.OnceValue(func() []rule {
+// rules lists the vendors first, so that theirs names a value before a general rule does.
+func rules() []rule {
 	return []rule{
 		vendor("AWS access key", `(?:AKIA|ASIA)[A-Z0-9]{16}\b`, "akia", "asia"),
 		vendor("GitHub token", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
@@ -64,79 +64,5 @@ var rules = sync.OnceValue(func() []rule {
 		general("password", `--password[ \t]+`+value, chosen, "--password"),
 		general("secret value", `(?i:secret|token|(?:api|access|secret|private|account|signing)[_ -]?key)`+assigned+value, generated,
 			"secret", "token", "api", "access", "private", "account", "signing"),
-	}
-})
-
-func (r rule) find(text, lower []byte) []Finding {
-	var found []Finding
-	for _, cue := range r.cues {
-		for at := 0; ; {
-			i := bytes.Index(lower[at:], []byte(cue))
-			if i < 0 {
-				break
-			}
-			start := at + i
-			at = start + len(cue)
-			if !r.inWord && insideWord(text, start) {
-				continue
-			}
-			m := r.pattern().FindSubmatchIndex(text[start:min(len(text), start+reach)])
-			for g := 2; g < len(m); g += 2 {
-				if m[g] < 0 {
-					continue
-				}
-				f := Finding{Kind: r.kind, start: start + m[g], end: start + m[g+1]}
-				if r.real(string(text[f.start:f.end])) {
-					found = append(found, f)
-				}
-				at = max(at, f.end)
-				break
-			}
-		}
-	}
-	return found
-}
-
-// insideWord reports whether text[i] continues a word. The letter of an escape
-// such as \n, as found in JSON, is no part of one.
-func insideWord(text []byte, i int) bool {
-	return i > 0 && alphanumeric(text[i-1]) && (i < 2 || text[i-2] != '\\')
-}
-
-func alphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
-var (
-	keyHeader = compile(`-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----`)
-	// A header counts only with key material after it; prose often names the header alone.
-	keyBody = compile(`(?:[\s>"',+#]|\\[nr]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*[A-Za-z0-9+/]{32,}(?:[\s>"',#]|\\[nr]|[A-Za-z0-9+/=]{16,})*`)
-	keyEnd  = compile(`(?:[\s>"',#A-Za-z0-9+/=]|\\[nr]){0,80}-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----`)
-)
-
-// privateKeys finds PEM blocks, whole or cut off, also quoted or inside a JSON string.
-func privateKeys(text []byte) []Finding {
-	var found []Finding
-	for at := 0; ; {
-		i := bytes.Index(text[at:], []byte("-----BEGIN "))
-		if i < 0 {
-			return found
-		}
-		start := at + i
-		header := keyHeader().Find(text[start:])
-		at = start + max(1, len(header))
-		if header == nil {
-			continue
-		}
-		body := keyBody().Find(text[at:])
-		if body == nil {
-			continue
-		}
-		if end := keyEnd().Find(text[at+len(body):]); end != nil {
-			at += len(body) + len(end)
-		} else {
-			at += len(bytes.TrimRight(body, " \t\r\n\"',"))
-		}
-		found = append(found, Finding{Kind: "private key", start: start, end: at})
 	}
 }

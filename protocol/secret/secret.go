@@ -80,12 +80,7 @@ func Redact(text string) string {
 
 // scan applies every rule, and returns findings that do not overlap.
 func scan(text []byte) []Finding {
-	lower := lowerASCII(text)
-	found := privateKeys(text)
-	for _, r := range rules() {
-		found = append(found, r.find(text, lower)...)
-	}
-	// Stable, so that a vendor's rule names a value before a general one does.
+	found := append(privateKeys(text), cues().find(text)...)
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Compare(a.start, b.start) })
 	var out []Finding
 	line, at := 1, 0
@@ -99,16 +94,4 @@ func scan(text []byte) []Finding {
 		out = append(out, f)
 	}
 	return out
-}
-
-// lowerASCII keeps every offset, which bytes.ToLower does not.
-func lowerASCII(text []byte) []byte {
-	lower := make([]byte, len(text))
-	for i, c := range text {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		lower[i] = c
-	}
-	return lower
 }
