@@ -1,17 +1,12 @@
 package resolve
 
 import (
-	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/mergedriver"
-	"github.com/git-evergreen/git-evergreen/protocol/conflict"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
-	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
-	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
 // keepBoth returns the text that holds both edits. Where there is room for one
@@ -104,58 +99,3 @@ func lastByte(text string) byte {
 }
 
 func isStop(c byte) bool { return c == '.' || c == '!' || c == '?' }
-
-// rivalCase returns their test case if the conflict is between two new cases
-// with one id, under an id that is free, and the key of the list of cases.
-func (f *file) rivalCase(c Conflict) (list string, rival json.RawMessage) {
-	if f.name != unit.SuiteFile || c.Base == nil {
-		return "", nil
-	}
-	// Without the index, the base's own lines must do to tell a new case from an old one.
-	base, _ := jsondoc.Parse([]byte(f.versions[0]))
-	if base == nil && strings.Contains(*c.Base, `"prompt"`) {
-		return "", nil
-	}
-	reading := func(take int) *jsondoc.Doc {
-		doc, _ := jsondoc.Parse([]byte(conflict.Replace(f.text, f.regions, func(i int, r conflict.Region) string {
-			if i == take {
-				return r.Theirs
-			}
-			return r.Ours
-		})))
-		return doc
-	}
-	ours, theirs := reading(-1), reading(c.index)
-	if ours == nil || theirs == nil {
-		return "", nil
-	}
-	for _, list := range []string{"evals", "cases"} {
-		taken, old := caseIDs(ours, list), caseIDs(base, list)
-		for i := range min(ours.Len(list), theirs.Len(list)) {
-			at := strconv.Itoa(i)
-			id := string(theirs.Raw(list, at, "id"))
-			if id == "" || old[id] || id != string(ours.Raw(list, at, "id")) || string(ours.Raw(list, at, "prompt")) == string(theirs.Raw(list, at, "prompt")) {
-				continue
-			}
-			free := id
-			for n := 2; taken[free] || f.newCases[free]; n++ {
-				if free = fmt.Sprintf(`%s-%d"`, strings.TrimSuffix(id, `"`), n); id[0] != '"' {
-					free = strconv.Itoa(n)
-				}
-			}
-			if theirs.Set(json.RawMessage(free), list, at, "id") == nil {
-				f.newCases[free] = true
-				return list, theirs.Raw(list, at)
-			}
-		}
-	}
-	return "", nil
-}
-
-func caseIDs(suite *jsondoc.Doc, list string) map[string]bool {
-	ids := map[string]bool{}
-	for i := 0; suite != nil && i < suite.Len(list); i++ {
-		ids[string(suite.Raw(list, strconv.Itoa(i), "id"))] = true
-	}
-	return ids
-}

@@ -14,7 +14,9 @@ import (
 	"github.com/git-evergreen/git-evergreen/mergedriver"
 	"github.com/git-evergreen/git-evergreen/protocol/conflict"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
@@ -35,7 +37,7 @@ type file struct {
 	missing  bool
 	binary   bool // and in conflict, with our side in the work tree
 
-	newCases map[string]bool // the ids given to test cases in this settlement
+	newCases map[jsondoc.Value]bool // the ids given to test cases in this settlement
 }
 
 // isWhole reports whether the conflict is over the file, and not over lines in it.
@@ -46,6 +48,14 @@ func (f *file) path() string { return path.Join(f.unit.Path, f.name) }
 // deleted reports whether one side deleted the file and the other changed it.
 func (f *file) deleted() bool {
 	return f.unmerged && f.stages[0] != "" && (f.stages[1] == "") != (f.stages[2] == "")
+}
+
+// parseJSON allows comments and trailing commas, as the reader of suites does, except in the state.
+func (f *file) parseJSON(text string) (*jsondoc.Doc, error) {
+	if f.name == unit.StateFile {
+		return jsondoc.ParseString(text)
+	}
+	return jsondoc.ParseWithComments([]byte(text))
 }
 
 func (f *file) load(ctx context.Context, git *gitops.Repo) error {
@@ -109,11 +119,16 @@ func (f *file) compareWithDriver(ctx context.Context, git *gitops.Repo) {
 		f.setText(merged)
 		f.remerged = true
 	}
-	for i, r := range f.regions {
-		for _, c := range result.Conflicts {
-			if !r.HasBase && c.Ours == withLF(r.Ours) && c.Theirs == withLF(r.Theirs) {
-				f.regions[i].Base, f.regions[i].HasBase = c.Base, true
-			}
+	// Equal edits to different lines have different bases, so each is taken once.
+	bases := map[[2]string][]string{}
+	for _, c := range result.Conflicts {
+		edits := [2]string{c.Ours, c.Theirs}
+		bases[edits] = append(bases[edits], c.Base)
+	}
+	for i, r := range slices.Backward(f.regions) {
+		edits := [2]string{withLF(r.Ours), withLF(r.Theirs)}
+		if left := bases[edits]; !r.HasBase && len(left) > 0 {
+			f.regions[i].Base, f.regions[i].HasBase, bases[edits] = left[len(left)-1], true, left[:len(left)-1]
 		}
 	}
 }

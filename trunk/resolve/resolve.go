@@ -109,7 +109,7 @@ func (d *Desk) unmerged(ctx context.Context, units []*repo.Unit) (map[string]*fi
 		}
 		u, name := owner(units, staged.Path)
 		if u == nil || !staged.Mode.IsFile() {
-			if !slices.Contains(d.Outside, staged.Path) {
+			if n := len(d.Outside); n == 0 || d.Outside[n-1] != staged.Path { // the index is sorted
 				d.Outside = append(d.Outside, staged.Path)
 			}
 			continue

@@ -134,7 +134,7 @@ func (dr *draft) edit(f *file, chosen []Conflict, decision Decision, kept map[st
 	}
 	var cases []addition
 	settled := map[int]string{}
-	f.newCases = map[string]bool{}
+	f.newCases = map[jsondoc.Value]bool{}
 	for _, c := range chosen {
 		text := map[Keep]string{KeepOurs: c.Ours.Text, KeepTheirs: c.Theirs.Text, KeepText: wholeLines(decision.Text)}[decision.Keep]
 		if decision.Keep == KeepBoth {
@@ -159,7 +159,7 @@ func (dr *draft) edit(f *file, chosen []Conflict, decision Decision, kept map[st
 	}
 	for _, added := range cases {
 		data, _ := masked{dr.files}.ReadFile(f.name) // written just above
-		doc, err := jsondoc.Parse(data)
+		doc, err := f.parseJSON(string(data))
 		if err == nil {
 			err = doc.Append(added.value, added.list)
 		}
@@ -205,11 +205,14 @@ func (f *file) check(text string, decision Decision) error {
 	}
 	fault := func(text string) (int, string) {
 		ours, _ := conflict.Sides(text, conflict.Find(text))
-		if _, err := jsondoc.Parse([]byte(ours)); isJSON(f.name) && err != nil && !f.missing {
-			return 0, err.Error()
-		}
-		if damage := markdown.Inspect(ours); isProse(f.name) && len(damage) > 0 {
-			return damage[0].Line, damage[0].Message
+		if isJSON(f.name) && !f.missing {
+			if _, err := f.parseJSON(ours); err != nil {
+				return 0, err.Error()
+			}
+		} else if isProse(f.name) {
+			if damage := markdown.Inspect(ours); len(damage) > 0 {
+				return damage[0].Line, damage[0].Message
+			}
 		}
 		return 0, ""
 	}
