@@ -28,12 +28,13 @@ func TestAsPeopleTypeIt(t *testing.T) {
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"format = 2":                            ":1: format is 2",
-		"\n[trunk]\nremote = \"--upload-pack\"": ":3: trunk.remote",
-		"[trunk]\nremote = \"ext::sh\"":         ":2: trunk.remote",
-		"[trunk]\nprotected = \"maybe\"":        ":2: trunk.protected",
-		"[schedule]\npolicy = \"often\"":        ":2: schedule.policy",
-		"format = 1\n<<<<<<< ours\n":            ":2: ",
+		"format = 2":                                  ":1: format is 2",
+		"\n[trunk]\nremote = \"--upload-pack\"":       ":3: trunk.remote",
+		"[trunk]\nremote = \"ext::sh\"":               ":2: trunk.remote",
+		"[trunk]\nprotected = \"maybe\"":              ":2: trunk.protected",
+		"[schedule]\npolicy = \"often\"":              ":2: schedule.policy",
+		"[later]\npolicy = 1\n[schedule]\npolicy = 2": ":4: schedule.policy",
+		"format = 1\n<<<<<<< ours\n":                  ":2: ",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), File+want) {
 			t.Errorf("%q: %v", text, err)

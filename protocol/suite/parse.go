@@ -14,6 +14,9 @@ import (
 
 const maxBytes = 32 << 20
 
+// maxMalformed bounds the faults listed, each of which is far longer than a bad case need be.
+const maxMalformed = 1000
+
 // Parse reads a suite. A case that cannot be understood goes to Malformed and
 // leaves the others usable; the error, a Finding, is for a file that cannot be
 // read at all.
@@ -43,7 +46,9 @@ func Parse(data []byte) (*Suite, error) {
 		} else {
 			firstLine[c.ID] = line
 		}
-		if err != nil {
+		if err != nil && len(s.Malformed) == maxMalformed {
+			return nil, badFile(s.Malformed[0].Line, fmt.Sprintf("over %d cases are malformed; the first is %s", maxMalformed, s.Malformed[0].Message))
+		} else if err != nil {
 			s.Malformed = append(s.Malformed, Finding{
 				Line: line, Case: c.ID, Code: "malformed-case",
 				Message: fmt.Sprintf("case %q: %v", c.ID, err),

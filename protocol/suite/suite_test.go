@@ -74,12 +74,13 @@ func TestMalformedCaseIsNamedAndTheRestLoad(t *testing.T) {
 
 func TestUnreadableFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"evals\": [\n{\"id\" 1}]}": ":3: invalid JSON",
-		`{"tests": []}`:                 "no list of cases",
-		`{"evals": {}}`:                 "must be a list",
-		`{"evals": [1], "cases": [2]}`:  "two lists",
-		"":                              "empty",
-		strings.Repeat("[", 5000):       "200 deep",
+		"{\n\"evals\": [\n{\"id\" 1}]}":         ":3: invalid JSON",
+		`{"tests": []}`:                         "no list of cases",
+		`{"evals": {}}`:                         "must be a list",
+		`{"evals": [1], "cases": [2]}`:          "two lists",
+		"[" + strings.Repeat("1,", 2000) + "1]": "over 1000 cases are malformed",
+		"":                                      "empty",
+		strings.Repeat("[", 5000):               "200 deep",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: %v", text, err)

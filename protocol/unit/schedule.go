@@ -42,6 +42,9 @@ func (r *stateReader) schedule() schedule.Schedule {
 	}
 	for line := range r.key("history").elements() {
 		r.scheduling = false // a bad line costs the estimate one check, and blocks nothing
+		if !line.is(jsondoc.Object) {
+			continue
+		}
 		if record := readRecord(line); record != (schedule.Record{}) {
 			s.History = append(s.History, record)
 		}

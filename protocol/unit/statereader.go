@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,8 +30,10 @@ const maxProblems = 50
 type place struct {
 	reader *stateReader
 	value  jsondoc.Value // empty if it is missing or null
-	path   [3]string
-	depth  int
+	keys   [2]string     // of the objects that it is in; the state's go no deeper
+	depth  int           // how many of keys are set
+	index  int           // from 1, in the list that it is in; else 0
+	inList int           // how many of keys lead to that list
 }
 
 // key returns a top-level value, whatever its key's letter case.
@@ -42,11 +45,15 @@ func (r *stateReader) key(name string) place {
 	return root.below(r.unit.doc.FindAnyCase(name))
 }
 
-func (p place) below(step string, value jsondoc.Value) place {
+func orMissing(value jsondoc.Value) jsondoc.Value {
 	if value.Kind() == jsondoc.Null {
-		value = ""
+		return ""
 	}
-	p.value, p.path[p.depth], p.depth = value, step, p.depth+1
+	return value
+}
+
+func (p place) below(key string, value jsondoc.Value) place {
+	p.value, p.keys[p.depth], p.depth = orMissing(value), key, p.depth+1
 	return p
 }
 
@@ -72,8 +79,10 @@ func (p place) elements() iter.Seq[place] {
 			p.fail("a list belongs here; put the value in [ ]")
 			return
 		}
-		for i, element := range p.value.Items() {
-			if !yield(p.below(strconv.Itoa(i), element.Value)) {
+		element := p
+		element.inList = p.depth
+		for item := (jsondoc.Item{}); p.value.Next(&item); {
+			if element.value, element.index = orMissing(item.Value), element.index+1; !yield(element) {
 				return
 			}
 		}
@@ -85,7 +94,10 @@ func (p place) fail(message string) {
 	if len(u.Problems) >= maxProblems && !blocks {
 		return
 	}
-	path := p.path[:p.depth]
+	path := slices.Clone(p.keys[:p.depth])
+	if p.index > 0 {
+		path = slices.Insert(path, p.inList, strconv.Itoa(p.index-1))
+	}
 	problem := u.Problem(StateFile, u.doc.Line(path...), "%s: %s", strings.Join(path, "."), message)
 	if u.Problems = append(u.Problems, problem); blocks {
 		u.scheduleErr = problem
