@@ -25,6 +25,7 @@ type Key struct {
 // block is never closed.
 func ReadFrontMatter(text string) FrontMatter {
 	var front FrontMatter
+	var values [][]string // each key's lines
 	for line := range Lines(text) {
 		trimmed := strings.TrimSpace(line.Text)
 		name, value, isKey := strings.Cut(line.Text, ":")
@@ -36,14 +37,15 @@ func ReadFrontMatter(text string) FrontMatter {
 		case Indent(line.Text) == 0 && (trimmed == "---" || trimmed == "..."):
 			front.End = line.End
 			for i := range front.Keys {
-				front.Keys[i].Value = scalar(front.Keys[i].Value)
+				front.Keys[i].Value = scalar(strings.Join(values[i], " "))
 			}
 			return front
 		case trimmed == "" || line.Text[0] == '#':
 		case isKey && Indent(line.Text) == 0 && BulletWidth(line.Text) == 0 && !strings.Contains(strings.TrimSpace(name), " "):
-			front.Keys = append(front.Keys, Key{Name: strings.Trim(name, `"' `), Value: strings.TrimSpace(value), Line: line.Number})
+			front.Keys = append(front.Keys, Key{Name: strings.Trim(name, `"' `), Line: line.Number})
+			values = append(values, []string{strings.TrimSpace(value)})
 		case len(front.Keys) > 0:
-			front.Keys[len(front.Keys)-1].Value += " " + trimmed
+			values[len(values)-1] = append(values[len(values)-1], trimmed)
 		}
 	}
 	return FrontMatter{}

@@ -65,3 +65,15 @@ func FuzzMarkdown(f *testing.F) {
 		}
 	})
 }
+
+func TestALongValueIsNotCopiedForEachLine(t *testing.T) {
+	const lines = 10_000
+	text := "---\ndescription: >\n" + strings.Repeat("  word\n", lines) + "---\n"
+	var front FrontMatter
+	if allocations := testing.AllocsPerRun(1, func() { front = ReadFrontMatter(text) }); allocations > 100 {
+		t.Errorf("%v allocations", allocations)
+	}
+	if key, _ := front.Get("description"); strings.Count(key.Value, "word") != lines {
+		t.Errorf("the value has %d bytes", len(key.Value))
+	}
+}
