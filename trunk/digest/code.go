@@ -180,30 +180,32 @@ func setupCommands(text string) []string {
 // statePowers returns the values of a state file that say where the unit comes from, or that
 // make a file with an unusual name one whose commands run.
 func statePowers(state []byte) []string {
-	powers := members(state, func(parents []string, key string) bool {
-		return len(parents) == 0 && key == "source" || slices.Equal(parents, []string{"files"}) && (key == "setup" || key == "evals")
-	})
+	powers := members(state, keyTree{"source": nil, "files": {"setup": nil, "evals": nil}})
 	return slices.DeleteFunc(powers, func(p string) bool { return p == `setup: "SETUP.md"` || p == `evals: "evals/evals.json"` })
 }
 
 // sourcePowers returns the values of an added skill's record that choose what its next update brings.
 func sourcePowers(record []byte) []string {
-	return members(record, func(parents []string, key string) bool {
-		return len(parents) == 0 && (key == "url" || key == "path" || key == "ref")
-	})
+	return members(record, keyTree{"url": nil, "path": nil, "ref": nil})
 }
 
 // suitePowers returns the commands and tool grants anywhere in a suite, even in a case that is
 // malformed today.
 func suitePowers(suite []byte) []string {
-	return members(suite, func(_ []string, key string) bool {
-		return key == "run" || key == "command" || key == "check" || key == "tools" || key == "allowed_tools"
-	})
+	anywhere := keyTree{"run": nil, "command": nil, "check": nil, "tools": nil, "allowed_tools": nil}
+	anywhere[otherKeys] = anywhere
+	return members(suite, anywhere)
 }
+
+// keyTree names the wanted members of a JSON object, with nil, and those to look into, with what is wanted there.
+type keyTree map[string]keyTree
+
+// otherKeys stands for each key that a keyTree does not name. No key in lower case spells it.
+const otherKeys = "OTHERS"
 
 // members returns `key: value` for each wanted member of a JSON document that is not null, repeated keys too.
 // Keys are matched in lower case, as Go's decoder would match them.
-func members(data []byte, wanted func(parents []string, key string) bool) []string {
+func members(data []byte, wanted keyTree) []string {
 	if len(data) == 0 {
 		return nil
 	}
@@ -212,18 +214,27 @@ func members(data []byte, wanted func(parents []string, key string) bool) []stri
 		return []string{"content that cannot be read (" + err.Error() + ")"}
 	}
 	var found []string
-	var walk func(v jsondoc.Value, parents []string)
-	walk = func(v jsondoc.Value, parents []string) {
+	var walk func(v jsondoc.Value, wanted keyTree)
+	walk = func(v jsondoc.Value, wanted keyTree) {
 		for _, item := range v.Items() {
 			if item.Key == "" {
-				walk(item.Value, parents)
-			} else if key := strings.ToLower(strings.ToUpper(item.Key.Text())); !wanted(parents, key) {
-				walk(item.Value, append(parents, key))
-			} else if value := item.Value.Canonical(); value != "null" && value != `""` {
-				found = append(found, key+": "+value)
+				walk(item.Value, wanted)
+				continue
+			}
+			key := strings.ToLower(strings.ToUpper(item.Key.Text()))
+			inner, named := wanted[key]
+			if !named {
+				inner = wanted[otherKeys]
+			}
+			if inner != nil {
+				walk(item.Value, inner)
+			} else if named {
+				if value := item.Value.Canonical(); value != "null" && value != `""` {
+					found = append(found, key+": "+value)
+				}
 			}
 		}
 	}
-	walk(doc.Find(), nil)
+	walk(doc.Find(), wanted)
 	return found
 }
