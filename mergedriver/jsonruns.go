@@ -1,8 +1,6 @@
 package mergedriver
 
 import (
-	"slices"
-
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 )
 
@@ -55,22 +53,27 @@ func sharedEnds(nodes trio[*node]) (head, tail int) {
 // every version, and standard JSON reads alike from either end, so the runs are too.
 func (n *node) membersWithRuns(headEnd, tailStart int) ([]member, bool) {
 	var members []member
-	for item := (jsondoc.Item{}); n.value.Next(&item) && len(members) <= maxItems; {
-		inHead, inTail := item.End() < headEnd, item.LeadStart > tailStart
-		if !inHead && !inTail {
+	var run *node
+	runStart := 0
+	for item := range n.items {
+		key := ""
+		if item.End() < headEnd {
+			key = "\x00head"
+		} else if item.LeadStart > tailStart {
+			key = "\x00tail"
+		}
+		switch {
+		case len(members) > maxItems:
+			return nil, false
+		case key == "":
 			members = append(members, n.member(item, n.child(item.Value)))
-			continue
+		case run != nil && run.meaning == key:
+			run.value = n.value[runStart:item.End()]
+		default:
+			run, runStart = &node{value: item.Value, meaning: key, isRun: true}, item.ValueStart
+			members = append(members, n.member(item, run))
+			members[len(members)-1].name = key
 		}
-		first := item
-		for next := item; n.value.Next(&next) && (inTail || next.End() < headEnd); {
-			item = next
-		}
-		run := n.member(first, &node{value: n.value[first.ValueStart:item.End()], meaning: "\x00head", isRun: true})
-		if inTail {
-			run.meaning = "\x00tail"
-		}
-		run.name = run.meaning
-		members = append(members, run)
 	}
-	return slices.Clip(members), len(members) <= maxItems
+	return members, true
 }

@@ -22,8 +22,9 @@ type node struct {
 	// bulk is the item that makes up most of a container. It is kept so that each
 	// level of a deep value does not work out the meaning of all below it again.
 	bulk    *node
-	blurred []member // the items of a container in a base that holds conflicts
-	isRun   bool     // value is several items that no side touched
+	few     []jsondoc.Item // the items of a long container, if they are few
+	blurred []member       // the items of a container in a base that holds conflicts
+	isRun   bool           // value is several items that no side touched
 }
 
 // member is an object's member or an array's element.
@@ -139,7 +140,7 @@ func (n *node) hash() string {
 		_, _ = w.Write(append(append(strconv.AppendQuote(w.AvailableBuffer(), item.Key.Text()), meaning...), 0)) // a hash takes anything
 	}
 	var keyed []jsondoc.Item
-	for _, item := range n.value.Items() {
+	for item := range n.items {
 		if item.Key == "" {
 			add(item)
 		} else {
@@ -182,8 +183,35 @@ func (n *node) members() iter.Seq[member] {
 		return slices.Values(n.blurred)
 	}
 	return func(yield func(member) bool) {
-		for item := (jsondoc.Item{}); n.kind() != jsondoc.Missing && n.value.Next(&item) && yield(n.member(item, n.child(item.Value))); {
+		for item := range n.items {
+			if !yield(n.member(item, n.child(item.Value))) {
+				return
+			}
 		}
+	}
+}
+
+// items reads a long container only once, unless it has many items.
+func (n *node) items(yield func(jsondoc.Item) bool) {
+	const many = 100
+	if n.kind() == jsondoc.Missing {
+		return
+	}
+	if n.few != nil {
+		slices.Values(n.few)(yield)
+		return
+	}
+	var few []jsondoc.Item
+	for i, item := range n.value.Items() {
+		if !yield(item) {
+			return
+		}
+		if i <= many && len(n.value) >= longContainer {
+			few = append(few, item)
+		}
+	}
+	if len(few) <= many {
+		n.few = few
 	}
 }
 
@@ -197,10 +225,16 @@ func (n *node) get(name string) *node {
 			return m.node
 		}
 	}
-	if value := n.value.Get(name); value != "" {
-		return n.child(value)
+	var found jsondoc.Value
+	for item := range n.items {
+		if item.Key.Text() == name {
+			found = item.Value
+		}
 	}
-	return nil
+	if found == "" {
+		return nil
+	}
+	return n.child(found)
 }
 
 func get(nodes trio[*node], name string) trio[*node] {

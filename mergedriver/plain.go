@@ -114,7 +114,8 @@ func mergePlainVotes(plain *trio[plainEntry]) (statusLine, tokensLine string, ok
 	for version := range plain {
 		p := &plain[version]
 		if line := p.parts[p.status].text; line != statusLine { // else it was read just now
-			if status, statusLine = p.Status(), line; line != statusLabel+status.String()+"\n" {
+			value, labelled := strings.CutPrefix(strings.TrimSuffix(line, "\n"), statusLabel)
+			if status, statusLine = entry.ParseStatus(value), line; !labelled || value != status.String() {
 				return "", "", false
 			}
 		}

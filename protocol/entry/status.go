@@ -122,6 +122,9 @@ func (e *Entry) statusText() (statusText, Field, bool) {
 	return readStatus(e.Text[f.ValueStart:f.ValueEnd]), f, found
 }
 
+// ParseStatus reads the value of a Status field.
+func ParseStatus(value string) Status { return readStatus(value).status() }
+
 // Status reads the entry's Status field.
 func (e *Entry) Status() Status {
 	text, _, _ := e.statusText()
