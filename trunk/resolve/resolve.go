@@ -84,6 +84,7 @@ func Open(ctx context.Context, r *repo.Repo, units []*repo.Unit) (*Desk, error) 
 		if f.unmerged || f.remerged || len(f.regions) > 0 {
 			d.files = append(d.files, f)
 		}
+		delete(files, full) // or the text of every unit would be held at once
 	}
 	// A settlement is recorded in these two files, so theirs come first.
 	slices.SortStableFunc(d.files, func(a, b *file) int { return a.priority() - b.priority() })
