@@ -63,12 +63,17 @@ func (d *Doc) Delete(path ...string) bool {
 	if len(path) == 0 || !d.Has(path...) {
 		return false
 	}
-	at, last := d.locate(path[:len(path)-1]), path[len(path)-1]
+	last := path[len(path)-1]
 	index, _ := strconv.Atoi(last) // for an array, Has has checked it
-	d.replace(at, without(d.at(at), func(i int, item Item) bool {
-		return item.Key.spells(last) || (item.Key == "" && i == index)
-	}))
+	d.DeleteFunc(func(i int, item Item) bool { return item.Key.spells(last) || (item.Key == "" && i == index) }, path[:len(path)-1]...)
 	return true
+}
+
+// DeleteFunc removes, in one edit, the items that drop picks from the object or array at path.
+func (d *Doc) DeleteFunc(drop func(i int, item Item) bool, path ...string) {
+	if at := d.locate(path); d.at(at).IsContainer() {
+		d.replace(at, without(d.at(at), drop))
+	}
 }
 
 func (d *Doc) replace(at span, value Value) {

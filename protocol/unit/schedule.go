@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,6 +11,10 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/jsondoc"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
 )
+
+// heldRecords is how many of a history's newest records are held at least: decades
+// of checks at the fastest tier. The file keeps them all.
+const heldRecords = 50_000
 
 func (r *stateReader) schedule() schedule.Schedule {
 	bounds, streak, tier := r.key("bounds_days"), r.key("streak"), r.key("tier")
@@ -47,6 +50,9 @@ func (r *stateReader) schedule() schedule.Schedule {
 		}
 		if record := readRecord(line); record != (schedule.Record{}) {
 			s.History = append(s.History, record)
+		}
+		if len(s.History) == 2*heldRecords {
+			s.History = slices.Delete(s.History, 0, heldRecords)
 		}
 	}
 	return s
@@ -167,13 +173,10 @@ func (u *Unit) writeSchedule(doc *jsondoc.Doc, to schedule.Schedule) error {
 	if from.OwnBounds != to.OwnBounds {
 		doc.Delete(u.key("bounds_days"))
 	}
-	for i, event := range slices.Backward(from.Events) {
-		if !slices.Contains(to.Events, event) {
-			doc.Delete(u.key("events"), strconv.Itoa(i))
-		}
-	}
+	had, has := eventSet(from.Events), eventSet(to.Events)
+	doc.DeleteFunc(func(i int, _ jsondoc.Item) bool { return i < len(from.Events) && !has[from.Events[i]] }, u.key("events"))
 	for _, event := range to.Events {
-		if !slices.Contains(from.Events, event) {
+		if !had[event] {
 			errs = append(errs, doc.Append(storedEvent{calendar.Date(event.Date), event.Label, event.SettleDays}, u.key("events")))
 		}
 	}
@@ -182,6 +185,14 @@ func (u *Unit) writeSchedule(doc *jsondoc.Doc, to schedule.Schedule) error {
 		errs = append(errs, doc.Append(stored, u.key("history")))
 	}
 	return errors.Join(errs...)
+}
+
+func eventSet(events []schedule.Event) map[schedule.Event]bool {
+	set := make(map[schedule.Event]bool, len(events))
+	for _, event := range events {
+		set[event] = true
+	}
+	return set
 }
 
 // SetContradiction marks a claim as in doubt, which makes the unit due. An

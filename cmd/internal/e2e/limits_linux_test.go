@@ -80,6 +80,22 @@ func TestLongLineStaysInProportion(t *testing.T) {
 	}
 }
 
+func TestLongListsAreEditedOnce(t *testing.T) {
+	s := newSandbox(t)
+	s.git(".", "init", "-q", "a")
+	s.evergreen("a", "init", "deploy", "--topic", "deploying", "--no-hooks")
+	const state, n = "a/deploy/evergreen.json", 30_000
+	s.write(state, strings.NewReplacer(
+		`"events": [`, `"events": [`+strings.Repeat(`{"date": "2020-01-01"}, `, n)+`{"date": "2090-01-01"}`,
+		`"volatile_claims": [`, `"volatile_claims": [`+strings.Repeat(`"a claim", `, n)+`"the last"`,
+	).Replace(s.read(state)))
+	s.capped(256, 10, 0, "next due", "checked", "deploy", "--m", "0")
+	s.capped(256, 10, 0, "the last", "claims", "deploy", "--stamp")
+	if text := s.read(state); !strings.Contains(text, `"events": [{"date": "2090-01-01"}]`) || strings.Count(text, `"checked": "`) != n+1 {
+		t.Errorf("the state starts with\n%.1500s", text)
+	}
+}
+
 // A state file of one-digit numbers has the most values that the limit allows.
 func TestDensestStateStaysInProportion(t *testing.T) {
 	s := newSandbox(t)
