@@ -100,7 +100,7 @@ type HeadMove struct {
 // LastHeadMove reads how HEAD last moved, without a process unless the refs are
 // in a reftable. It reports false where there is no reflog.
 func (r *Repo) LastHeadMove() (HeadMove, bool) {
-	if r.usesReftable() {
+	if r.refsElsewhere() {
 		return r.askLastHeadMove()
 	}
 	f, err := os.Open(filepath.Join(r.GitDir, "logs", "HEAD"))

@@ -33,7 +33,7 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 
 // SymbolicRef returns the ref that HEAD or refs/remotes/NAME/HEAD points to, or "".
 func (r *Repo) SymbolicRef(ctx context.Context, name string) (string, error) {
-	if r.usesReftable() {
+	if r.refsElsewhere() {
 		ref, err := r.Run(ctx, "symbolic-ref", "-q", name)
 		if ExitCode(err) == 1 {
 			return "", nil

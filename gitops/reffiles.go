@@ -17,7 +17,12 @@ import (
 // maxPackedRefs is the size from which git's binary search beats reading the file.
 const maxPackedRefs = 1 << 20
 
-func (r *Repo) usesReftable() bool { return exists(filepath.Join(r.CommonDir, "reftable")) }
+// refsElsewhere reports whether the refs and their logs are in a reftable or in
+// another folder. Git then leaves a file in the place of refs/heads.
+func (r *Repo) refsElsewhere() bool {
+	stub, err := os.Lstat(r.refFile("refs/heads"))
+	return err == nil && stub.Mode().IsRegular() || r.Getenv("GIT_REFERENCE_BACKEND") != ""
+}
 
 // MayHaveRefs reports, without a process, whether a ref at or under prefix
 // could exist. It lets a frequent command skip git altogether.
@@ -44,7 +49,7 @@ func (r *Repo) refFile(name string) string {
 }
 
 func (r *Repo) packedRefs() (string, bool) {
-	if r.CommonDir == "" || r.usesReftable() {
+	if r.CommonDir == "" || r.refsElsewhere() {
 		return "", false
 	}
 	file := filepath.Join(r.CommonDir, "packed-refs")
@@ -59,7 +64,7 @@ func (r *Repo) packedRefs() (string, bool) {
 func (r *Repo) readRef(name string) (OID, bool) {
 	const deepest = 5
 	for range deepest {
-		if r.CommonDir == "" || name != "HEAD" && !isSharedRef(name) {
+		if name != "HEAD" && !isSharedRef(name) || r.CommonDir == "" || r.refsElsewhere() {
 			break
 		}
 		// Loose before packed, as git reads: packing writes the one before it removes the other.

@@ -27,6 +27,7 @@ type Repo struct {
 	dir     string   // where git runs
 	environ []string // without the variables that tie git to another repository
 	noHooks bool
+	offline bool
 
 	mu       sync.Mutex
 	config   *Config
@@ -82,13 +83,17 @@ func Outside(dir string, environ []string) *Repo {
 func (r *Repo) With(env ...string) *Repo {
 	return &Repo{
 		WorkTree: r.WorkTree, GitDir: r.GitDir, CommonDir: r.CommonDir,
-		dir: r.dir, environ: append(r.Environ(), env...), noHooks: r.noHooks,
+		dir: r.dir, environ: append(r.Environ(), env...), noHooks: r.noHooks, offline: r.offline,
 	}
 }
 
 // SkipHooks keeps the git processes started from now on from running this
 // clone's hooks. A remote's hooks still run. Call it before r is shared.
 func (r *Repo) SkipHooks() { r.noHooks = true }
+
+// StayOffline makes an object that a partial clone lacks a missing one, where git
+// would fetch it. Call it before r is shared.
+func (r *Repo) StayOffline() { r.offline = true }
 
 // Environ returns a copy of the environment that git gets.
 func (r *Repo) Environ() []string { return append([]string{}, r.environ...) }
@@ -110,7 +115,7 @@ func (r *Repo) InProgress() string {
 			return op[1]
 		}
 	}
-	if r.usesReftable() { // there these two are refs, not files
+	if r.refsElsewhere() { // there these two are refs, not files
 		for _, op := range [][2]string{{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}} {
 			if id, _ := r.Resolve(context.Background(), op[0]); id != "" { // the caller's next step meets any failure
 				return op[1]

@@ -165,6 +165,8 @@ func (r *Repo) Command(ctx context.Context, c Cmd) *exec.Cmd {
 	cmd.Env = append(r.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_FLUSH=1", "LANGUAGE=en")
 	if c.Network {
 		cmd.Env = append(cmd.Env, r.networkEnv(ctx)...)
+	} else if r.offline { // older git knows only the second, with which the fetch fails at once
+		cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	}
 	if c.Network || takesLocks(c) {
 		withoutTerminal(cmd)

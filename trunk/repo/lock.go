@@ -50,9 +50,13 @@ func (r *Repo) LockNamed(ctx context.Context, name string, wait time.Duration) (
 	r.held[name] = 1
 	return func() {
 		release()
-		_ = lock.Unlock() // the process's end releases it anyway
+		_ = os.Chtimes(lock.Path(), time.Time{}, time.Now()) // for EditStamp
+		_ = lock.Unlock()                                    // the process's end releases it anyway
 	}, nil
 }
+
+// EditStamp returns a file whose time moves whenever this program has edited the work tree.
+func (r *Repo) EditStamp() string { return r.StatePath("locks", EditLock) }
 
 // LockPath locks a place that belongs to no clone, and writes nothing there.
 func LockPath(ctx context.Context, path string) (unlock func(), err error) {

@@ -31,9 +31,10 @@ type App struct {
 	// Confirm asks the user a yes-or-no question. It is nil when nobody can answer.
 	Confirm func(question string) bool
 
-	repos []*repo.Repo
-	here  *repo.Repo  // the one of them around Dir, once it is known to be a git repository
-	calm  *hooks.Calm // set by a session's start, when one stands
+	repos   []*repo.Repo
+	here    *repo.Repo  // the one of them around Dir, once it is known to be a git repository
+	offline bool        // see stayOffline
+	calm    *hooks.Calm // set by a session's start, when one stands
 }
 
 // New returns an App at dir. EVERGREEN_NOW in environ replaces the clock.
@@ -122,8 +123,20 @@ func (a *App) RepoAt(dir string) (*repo.Repo, error) {
 			return known, nil
 		}
 	}
-	a.repos = append(a.repos, r)
+	if a.repos = append(a.repos, r); a.offline && r.Git != nil {
+		r.Git.StayOffline()
+	}
 	return r, nil
+}
+
+// stayOffline keeps a partial clone from fetching what it lacks, for a caller that must not wait.
+func (a *App) stayOffline() {
+	a.offline = true
+	for _, r := range a.repos {
+		if r.Git != nil {
+			r.Git.StayOffline()
+		}
+	}
 }
 
 // Clone returns the repository around the current folder, for work that needs one.

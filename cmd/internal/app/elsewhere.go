@@ -23,7 +23,12 @@ func (a *App) beyond(ctx context.Context, r *repo.Repo, only *repo.Unit) (trunk.
 	if only != nil {
 		dir = only.Path
 	}
-	return t.Beyond(ctx, dir)
+	found, err := t.Beyond(ctx, dir)
+	if err != nil && ctx.Err() == nil { // as in a partial clone that is offline; the work tree can still be read
+		a.Notef("warning: entries that only %s has are left out, because it cannot be read; 'git fetch' may mend that (%v)", t.Name(), err)
+		return trunk.Beyond{}, nil
+	}
+	return found, err
 }
 
 // onlyElsewhere returns those of the entries beyond HEAD that the work tree, whose

@@ -16,6 +16,7 @@ type AgentCall struct {
 	Agent    client.Agent // "" when the caller did not say
 	Payload  client.Payload
 	Detached bool // this is the process that the hook left behind for its slow part
+	Files    bool // that part is to note the files at a session's start, and not to pull
 }
 
 // agentHookLimit is well inside the time that clients are told to allow.
@@ -40,10 +41,13 @@ func (a *App) AgentHook(ctx context.Context, call AgentCall) []byte {
 		// A signal may simply end this part, which saves the threads that catch one.
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), agentHookLimit)
 		defer cancel()
+		a.stayOffline()
 	}
 	var steps []hooks.Step
 	event := "SessionStart"
 	switch {
+	case call.Hook == hooks.SessionStart && call.Files:
+		steps = []hooks.Step{func(ctx context.Context) (string, error) { return "", a.noteSessionFiles(ctx, p.Session) }}
 	case call.Hook == hooks.SessionStart && call.Detached:
 		steps = []hooks.Step{a.pullUnattended}
 	case call.Hook == hooks.SessionStart:
@@ -68,11 +72,12 @@ func (a *App) AgentHook(ctx context.Context, call AgentCall) []byte {
 
 func (a *App) sessionStartSteps(p client.Payload) []hooks.Step {
 	news := func(context.Context) (string, error) { return a.TakeAutoNews(), nil }
-	memory := func(ctx context.Context) (string, error) { return a.SessionMemory(ctx, p) }
+	begin := func(ctx context.Context) (string, error) { return "", a.beginSession(ctx, p) }
+	pull := func(ctx context.Context) (string, error) { return "", a.pullSoon(ctx, p) }
 	if a.calm = a.standingCalm(); a.calm != nil {
-		return []hooks.Step{news, memory}
+		return []hooks.Step{news, a.sessionMemory, begin}
 	}
-	return []hooks.Step{a.whatIsDue, news, memory, func(ctx context.Context) (string, error) { return "", a.pullSoon(ctx, p) }}
+	return []hooks.Step{a.whatIsDue, news, a.sessionMemory, begin, pull}
 }
 
 func (a *App) noteUse(ctx context.Context, call AgentCall) error {

@@ -31,6 +31,7 @@ func (a *App) firstTime(session, key string) bool {
 func (a *App) forgetOldSessions() {
 	const day = 24 * time.Hour
 	removeOlder(a.sessionsDir(), 7*day)
+	removeOlder(a.endingsDir(), day)
 	removeOlder(filepath.Join(a.hookState(), sessionNotesFolder), 30*day)
 	if file := a.calmFile(); file != "" {
 		removeOlder(filepath.Dir(file), 2*day)

@@ -160,6 +160,7 @@ func (a *App) Uninstall(ctx context.Context, req InstallRequest) (InstallResult,
 			if result = newInstallResult(report, true); err != nil {
 				return result, err
 			}
+			os.RemoveAll(r.StatePath(calmFolder))
 		} else if machine.Git == nil {
 			return result, unit.Inputf("a bare repository has no agents; add --global, or go to a work tree")
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
-// memoryFile is a JSON file that only this clone has: a reader's marks, a branch's
+// memoryFile is a file that only this clone has: a reader's marks, a branch's
 // handover or a session's state. Where a sandbox makes the git directory read-only
 // it is written to the temporary folder, and the later of the two copies counts.
 type memoryFile struct{ path, spare string }
@@ -23,7 +23,11 @@ type memoryFile struct{ path, spare string }
 func hashedName(key string) string { return fmt.Sprintf("%.10x", sha256.Sum256([]byte(key))) }
 
 func memoryFileOf(r *repo.Repo, folder, key string) memoryFile {
-	path := r.StatePath(folder, hashedName(key)+".json")
+	return memoryFileNamed(r, folder, hashedName(key)+".json")
+}
+
+func memoryFileNamed(r *repo.Repo, folder, name string) memoryFile {
+	path := r.StatePath(folder, name)
 	return memoryFile{path, filepath.Join(os.TempDir(), fmt.Sprint("git-evergreen-memory-", os.Getuid()), hashedName(path)+".json")}
 }
 
@@ -33,15 +37,20 @@ func (f memoryFile) spareIsPrivate() bool {
 	return err == nil && info.IsDir() && (runtime.GOOS == "windows" || info.Mode().Perm() == 0o700)
 }
 
+// current returns the path of the copy that counts.
+func (f memoryFile) current() string {
+	if spare, err := os.Stat(f.spare); err == nil && f.spareIsPrivate() {
+		if main, err := os.Stat(f.path); err != nil || !main.ModTime().After(spare.ModTime()) {
+			return f.spare
+		}
+	}
+	return f.path
+}
+
 // load reads the file into value, unless its format is newer than version. A
 // missing file leaves value as it is.
 func (f memoryFile) load(value any, version int) error {
-	path := f.path
-	if spare, err := os.Stat(f.spare); err == nil && f.spareIsPrivate() {
-		if main, err := os.Stat(path); err != nil || !main.ModTime().After(spare.ModTime()) {
-			path = f.spare
-		}
-	}
+	path := f.current()
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -67,7 +76,21 @@ func (f memoryFile) save(value any) error {
 	if err != nil {
 		return err
 	}
-	if err = unit.WriteAtomic(f.path, data); err == nil {
+	return f.write(data)
+}
+
+// jot is write without the wait for the disk, for what a crash may lose.
+func (f memoryFile) jot(data []byte) error {
+	os.Remove(f.path) // ext4 waits all the same when a file is truncated and written again
+	if os.WriteFile(f.path, data, 0o666) == nil {
+		return nil
+	}
+	return f.write(data)
+}
+
+func (f memoryFile) write(data []byte) error {
+	err := unit.WriteAtomic(f.path, data)
+	if err == nil {
 		os.Remove(f.spare)
 		return nil
 	}

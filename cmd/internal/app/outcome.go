@@ -141,7 +141,7 @@ func (a *App) Outcomes(ctx context.Context, req OutcomesRequest) (OutcomesResult
 	if err != nil {
 		return OutcomesResult{}, err
 	}
-	a.awaitOutcome()
+	a.awaitOutcomes()
 	stored, err := storedOutcomes(ctx, r)
 	if err != nil {
 		return OutcomesResult{}, err

@@ -19,21 +19,26 @@ import (
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
 
+const calmFolder = "calm"
+
 // whatIsDue names the units in reach that need attention. If none does, it
 // leaves a calm for the next session.
 func (a *App) whatIsDue(ctx context.Context) (string, error) {
 	readAt := time.Now()
 	result, err := a.auditRepos(ctx, a.reposForHooks, AuditRequest{Brief: true})
-	if brief := result.Brief(15); brief != "" {
-		return "These evergreen units need attention. If the task relies on one, say so in a line and do the task first; " +
-			"then use the evergreen-refresh skill for what is due, and evergreen-tune for failing tests.\n" + brief, err
-	}
-	if file := a.calmFile(); err == nil && file != "" {
-		if calm, lasts := a.findCalm(ctx); lasts {
+	brief := result.Brief(15)
+	if file := a.calmFile(); file != "" {
+		if calm, lasts := a.findCalm(ctx); lasts && brief == "" && err == nil {
 			calm.Write(file, readAt)
+		} else {
+			os.Remove(file)
 		}
 	}
-	return "", err
+	if brief != "" {
+		brief = "These evergreen units need attention. If the task relies on one, say so in a line and do the task first; " +
+			"then use the evergreen-refresh skill for what is due, and evergreen-tune for failing tests.\n" + brief
+	}
+	return brief, err
 }
 
 // reposForHooks is ReposInReach without the current folder where that is neither
@@ -69,7 +74,7 @@ func (a *App) calmFile() string {
 			return ""
 		}
 	}
-	return filepath.Join(folder, "calm", hashedName(r.Root))
+	return filepath.Join(folder, calmFolder, hashedName(r.Root))
 }
 
 func (a *App) calmKey() string {
@@ -96,7 +101,7 @@ func (a *App) findCalm(ctx context.Context) (hooks.Calm, bool) {
 	now := calendar.Wall(a.Now())
 	calm := hooks.Calm{Key: a.calmKey(), From: now, Until: now.Add(span), Files: append(registered, a.PersonalDir())}
 	for _, r := range repos {
-		calm.Files = append(calm.Files, r.Root)
+		calm.Files = append(calm.Files, r.Root, r.EditStamp())
 		if r.Git == nil {
 			continue
 		}
@@ -104,7 +109,8 @@ func (a *App) findCalm(ctx context.Context) (hooks.Calm, bool) {
 		if err != nil || optedInToPull(ctx, r) {
 			return hooks.Calm{}, false
 		}
-		calm.Files = append(append(calm.Files, config...), filepath.Join(r.Git.GitDir, "index"))
+		calm.Files = append(append(calm.Files, config...), filepath.Join(r.Git.GitDir, "index"),
+			r.Abs(".gitignore"), filepath.Join(r.Git.CommonDir, "info", "exclude"))
 	}
 	for _, u := range units {
 		if u.Watch.Any() || u.Kind == unit.Map {

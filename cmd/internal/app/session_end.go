@@ -13,30 +13,38 @@ import (
 // outcomeWait is how long after a session's end a reader waits for its outcome.
 const outcomeWait = 2 * time.Second
 
-// endingMark exists while a session's outcome is being worked out.
-func (a *App) endingMark() string { return filepath.Join(a.hookState(), "session-ending") }
+// endingsDir holds a mark for each session whose outcome is being worked out.
+func (a *App) endingsDir() string { return filepath.Join(a.hookState(), "session-endings") }
+
+func (a *App) endingMark(p client.Payload) string {
+	return filepath.Join(a.endingsDir(), hashedName(p.Session))
+}
 
 // endSessionSoon leaves the work to a detached process: Codex ends the hook after a second.
 func (a *App) endSessionSoon(p client.Payload) error {
-	_ = os.WriteFile(a.endingMark(), nil, 0o666) // fails where the program has never been used
+	_ = os.Mkdir(a.endingsDir(), 0o777) // both fail where the program has never been used
+	_ = os.WriteFile(a.endingMark(p), nil, 0o666)
 	return a.Detach(a.Dir, "hook", hooks.SessionEnd, "--detached", "--session="+p.Session, "--transcript="+p.Transcript)
 }
 
-// awaitOutcome lets a session that starts at once, as after /clear, hear how the last one ended.
-func (a *App) awaitOutcome() {
-	for {
-		mark, err := os.Stat(a.endingMark())
-		if err != nil || time.Since(mark.ModTime()).Abs() > outcomeWait {
-			return
+// awaitOutcomes lets a session that starts at once, as after /clear, hear how the last one ended.
+func (a *App) awaitOutcomes() {
+	marks, _ := os.ReadDir(a.endingsDir())
+	for _, mark := range marks {
+		for {
+			info, err := os.Stat(filepath.Join(a.endingsDir(), mark.Name()))
+			if err != nil || time.Since(info.ModTime()).Abs() > outcomeWait {
+				break
+			}
+			time.Sleep(5 * time.Millisecond)
 		}
-		time.Sleep(5 * time.Millisecond)
 	}
 }
 
 func (a *App) sessionEndSteps(p client.Payload) []hooks.Step {
 	return []hooks.Step{
 		func(ctx context.Context) (string, error) {
-			defer os.Remove(a.endingMark())
+			defer os.Remove(a.endingMark(p))
 			_, err := a.RecordSession(ctx, p)
 			return "", err
 		},
@@ -50,7 +58,7 @@ func (a *App) sessionEndSteps(p client.Payload) []hooks.Step {
 			return "", err
 		},
 		func(ctx context.Context) (string, error) {
-			if a.calmFile() == "" || a.standingCalm() != nil {
+			if a.calmFile() == "" {
 				return "", nil
 			}
 			// A new App, since a calm must rest on what was read after it began.

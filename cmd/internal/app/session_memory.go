@@ -54,10 +54,9 @@ func (s *sessionNotes) first(key string) bool {
 	return true
 }
 
-// SessionMemory is what a starting session is told, in under 4,500 bytes: the
-// handover, recent outcomes, and the profile's lessons that hold here. It also
-// notes the session's start, for RecordSession.
-func (a *App) SessionMemory(ctx context.Context, p client.Payload) (string, error) {
+// sessionMemory is what a starting session is told, in under 4,500 bytes: the
+// handover, recent outcomes, and the profile's lessons that hold here.
+func (a *App) sessionMemory(ctx context.Context) (string, error) {
 	r, err := a.Repo()
 	if err != nil {
 		return "", err
@@ -81,7 +80,7 @@ func (a *App) SessionMemory(ctx context.Context, p client.Payload) (string, erro
 		if len(recent.Repeats) > 0 {
 			fmt.Fprintf(&text, "One outcome keeps repeating. If you find its cause, record it: %s\n", recent.Repeats[0].Command())
 		}
-		errs = append(errs, err, outcomesErr, a.beginSession(ctx, r, p))
+		errs = append(errs, err, outcomesErr)
 	}
 	// The profile is looked for where it lives, so that a session start scans no other unit.
 	if profile := a.unitIn(path.Join(a.PersonalDir(), profileName)); profile != nil {

@@ -41,7 +41,7 @@ func (a *App) RecordSession(ctx context.Context, p client.Payload) (*memory.Outc
 	}
 	var work memory.Work
 	info, _ := client.ReadTranscriptFile(p.Transcript, work.Add) // without one, the files must tell
-	change, err := a.sessionChange(ctx, r, readSessionStart(r, p.Session), a.projectPaths(r, work.Edited()), info.Format != "")
+	change, err := a.sessionChange(ctx, r, p.Session, a.projectPaths(r, work.Edited()), info.Format != "")
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (c *workChange) Write(data []byte) (int, error) {
 	return c.sum.Write(data)
 }
 
-func (a *App) sessionChange(ctx context.Context, r *repo.Repo, start *sessionStart, edited []string, hasTranscript bool) (*workChange, error) {
+func (a *App) sessionChange(ctx context.Context, r *repo.Repo, session string, edited []string, hasTranscript bool) (*workChange, error) {
 	dirty, untracked, err := uncommittedFiles(ctx, r)
 	if err != nil {
 		return nil, err
@@ -99,17 +99,14 @@ func (a *App) sessionChange(ctx context.Context, r *repo.Repo, start *sessionSta
 	if err != nil {
 		return nil, err
 	}
-	switch {
+	switch start := readSessionStart(r, session); {
 	case start != nil:
 		committed, err := committedSince(ctx, r, start, base)
 		if err != nil {
 			return nil, err
 		}
-		changed, err := start.changedSince(r, append(dirty, committed...))
-		if err != nil {
-			return nil, err
-		}
-		edited, base = append(edited, changed...), cmp.Or(start.head, base)
+		edited = append(edited, start.changedOf(r, session, append(dirty, committed...))...)
+		base = cmp.Or(start.head, base)
 	case !hasTranscript || len(edited) == 0: // nothing says whose these changes are
 		edited = dirty
 	}

@@ -1,15 +1,15 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"maps"
+	"fmt"
 	"os"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/hooks"
 	"github.com/git-evergreen/git-evergreen/hooks/stamp"
 	"github.com/git-evergreen/git-evergreen/protocol/config"
 	"github.com/git-evergreen/git-evergreen/protocol/practice/client"
@@ -17,17 +17,31 @@ import (
 )
 
 // sessionStart is how a repository stood when a session began, so that the
-// session is credited with its own changes alone. Files are told by their times:
-// "git status" would hold up every start, for seconds in a large repository.
+// session is credited with its own changes alone. The hook notes the commits,
+// and leaves the files to a detached process: "git status" takes seconds in a
+// large repository.
 type sessionStart struct {
 	head gitops.OID
 	tips []gitops.OID // of the branches
-	at   int64        // the time of the file that holds this, and so by the file system's clock
+	at   int64        // the time of the file that holds these, and so by the file system's clock
 }
 
+// sessionFiles is the uncommitted files at a session's start, with their size and time.
+type sessionFiles struct {
+	Version int               `json:"version"`
+	At      int64             `json:"at"` // as in the sessionStart that they belong to
+	Stamps  map[string]string `json:"stamps"`
+}
+
+const sessionFilesVersion = 1
+
 // sessionStartFile has HEAD on its first line, and then a line for each tip.
-func sessionStartFile(r *repo.Repo, session string) string {
-	return r.StatePath(sessionNotesFolder, hashedName(session)+".start")
+func sessionStartFile(r *repo.Repo, session string) memoryFile {
+	return memoryFileNamed(r, sessionNotesFolder, hashedName(session)+".start")
+}
+
+func sessionFilesFile(r *repo.Repo, session string) memoryFile {
+	return memoryFileNamed(r, sessionNotesFolder, hashedName(session)+".files.json")
 }
 
 // usesEvergreen is false in a repository that has nothing to do with us, where a
@@ -48,7 +62,11 @@ func (a *App) usesEvergreen(ctx context.Context, r *repo.Repo) bool {
 
 // beginSession forgets what the session was told, which has left its context, and
 // notes its start. A compaction is the same piece of work, and keeps its start.
-func (a *App) beginSession(ctx context.Context, r *repo.Repo, p client.Payload) error {
+func (a *App) beginSession(ctx context.Context, p client.Payload) error {
+	r, err := a.Repo()
+	if err != nil || r.Git == nil {
+		return err
+	}
 	sessionNotesFile(r, p.Session).remove()
 	if !a.usesEvergreen(ctx, r) || p.Source == "compact" && readSessionStart(r, p.Session) != nil {
 		return nil
@@ -65,17 +83,32 @@ func (a *App) beginSession(ctx context.Context, r *repo.Repo, p client.Payload) 
 	for _, branch := range branches {
 		text = append(text, branch.ID+"\n"...)
 	}
-	file := sessionStartFile(r, p.Session)
-	os.Remove(file) // ext4 waits for the disk when a file is truncated and written again
-	if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
-		err = os.WriteFile(file, text, 0o666)
+	if err := sessionStartFile(r, p.Session).jot(text); err != nil {
+		return err
 	}
-	return err
+	return a.Detach(r.Root, "hook", hooks.SessionStart, "--detached", "--files", "--session="+p.Session)
+}
+
+// noteSessionFiles is the part of a session's start that is detached.
+func (a *App) noteSessionFiles(ctx context.Context, session string) error {
+	r, err := a.Clone()
+	if err != nil {
+		return err
+	}
+	start := readSessionStart(r, session)
+	if start == nil {
+		return nil
+	}
+	dirty, _, err := uncommittedFiles(ctx, r)
+	if err != nil {
+		return err
+	}
+	return sessionFilesFile(r, session).save(start.olderOf(r, dirty))
 }
 
 // readSessionStart returns nil for a session whose start was not seen.
 func readSessionStart(r *repo.Repo, session string) *sessionStart {
-	file := sessionStartFile(r, session)
+	file := sessionStartFile(r, session).current()
 	data, _ := os.ReadFile(file)
 	head, tips, whole := strings.Cut(string(data), "\n")
 	if !whole {
@@ -88,41 +121,36 @@ func readSessionStart(r *repo.Repo, session string) *sessionStart {
 	return start
 }
 
-// removals holds, for each tracked file that was missing when a session last
-// ended, the start of the first session that saw it so.
-type removals struct {
-	Version int              `json:"version"`
-	SeenBy  map[string]int64 `json:"seen_by"`
-}
-
-// changedSince returns those of the files that changed after the start. A removal
-// leaves no time but its folder's, so those that an earlier session saw are remembered.
-func (s *sessionStart) changedSince(r *repo.Repo, files []string) ([]string, error) {
-	store := memoryFileOf(r, sessionNotesFolder, "removals in "+r.Root)
-	earlier, now := removals{}, removals{Version: 1, SeenBy: map[string]int64{}}
-	_ = store.load(&earlier, now.Version) // without it a removal may be credited twice, no worse
-	var changed []string
+// olderOf stamps those of the files that have not changed since the start, which
+// was a moment ago. A missing file has the time of the nearest folder above it.
+func (s *sessionStart) olderOf(r *repo.Repo, files []string) sessionFiles {
+	older := sessionFiles{sessionFilesVersion, s.at, map[string]string{}}
 	for _, file := range files {
-		last := stamp.OfLink(r.Abs(file)).Changed
-		if last == 0 {
-			now.SeenBy[file] = cmp.Or(earlier.SeenBy[file], s.at)
-			last = min(now.SeenBy[file], folderChanged(r, file))
+		changed := stamp.OfLink(r.Abs(file)).Changed
+		for folder := file; changed == 0 && folder != "."; {
+			folder = path.Dir(folder)
+			changed = stamp.Of(r.Abs(folder)).Changed
 		}
-		if last >= s.at {
-			changed = append(changed, file)
+		if changed < s.at {
+			older.Stamps[file] = fileStamp(r, file)
 		}
 	}
-	if maps.Equal(now.SeenBy, earlier.SeenBy) {
-		return changed, nil
-	}
-	return changed, store.save(now)
+	return older
 }
 
-// folderChanged returns the time of the nearest folder above a missing file.
-func folderChanged(r *repo.Repo, file string) (at int64) {
-	for at == 0 && file != "." {
-		file = path.Dir(file)
-		at = stamp.Of(r.Abs(file)).Changed
+// changedOf returns those of the files that do not stand as they did at the start.
+func (s *sessionStart) changedOf(r *repo.Repo, session string, files []string) []string {
+	var before sessionFiles
+	if err := sessionFilesFile(r, session).load(&before, sessionFilesVersion); err != nil || before.At != s.at {
+		before = s.olderOf(r, files) // the detached part has not finished, or was killed
 	}
-	return at
+	return slices.DeleteFunc(files, func(file string) bool { return before.Stamps[file] == fileStamp(r, file) })
+}
+
+func fileStamp(r *repo.Repo, file string) string {
+	info, err := os.Lstat(r.Abs(file))
+	if err != nil {
+		return "gone"
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 }

@@ -65,6 +65,8 @@ func agentCall(hook string, args []string) app.AgentCall {
 			call.Agent, _ = client.ParseAgent(value)
 		case "--detached":
 			call.Detached = true
+		case "--files":
+			call.Files = true
 		case "--session":
 			call.Payload.Session = value
 		case "--transcript":

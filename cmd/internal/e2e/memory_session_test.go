@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,8 +15,8 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/practice/memory"
 )
 
-// memorySession plays an agent's session in the clone "a". It calls what the hooks
-// call, each time in a new App, because the session-end hook itself is detached.
+// memorySession plays an agent's session in the clone "a". After the start it calls
+// what the hooks call, each time in a new App, because the session-end hook is detached.
 type memorySession struct {
 	*sandbox
 	payload    client.Payload
@@ -41,9 +42,21 @@ func inMemorySession[T any](m *memorySession, step func(*app.App, context.Contex
 	return result
 }
 
+// start runs the real hook, and waits for its detached part as a model's first reply would.
 func (m *memorySession) start() string {
+	m.t.Helper()
 	time.Sleep(25 * time.Millisecond) // what came before must be in an earlier tick of the file system's clock
-	return inMemorySession(m, (*app.App).SessionMemory, client.ToolUse{})
+	notes := m.path("a/.git/evergreen/session-memory/*.files.json")
+	before, _ := filepath.Glob(notes)
+	text := m.agentHook("a", "session-start", fmt.Sprintf(`{"session_id":%q,"source":%q}`, m.payload.Session, m.payload.Source))
+	for deadline := time.Now().Add(time.Minute); m.payload.Source != "compact"; time.Sleep(5 * time.Millisecond) {
+		if now, _ := filepath.Glob(notes); len(now) > len(before) {
+			break
+		} else if time.Now().After(deadline) {
+			m.t.Fatal("the files at the session's start were never noted")
+		}
+	}
+	return text
 }
 
 func (m *memorySession) after(tool client.ToolUse) string {
@@ -117,12 +130,14 @@ func TestASessionIsCreditedWithItsOwnRemovalsAndMoves(t *testing.T) {
 	s.git("a", "add", ".")
 	s.git("a", "commit", "-q", "-m", "Start")
 	s.git("a", "rm", "-q", "old/gone.txt")
+	s.write("beside.patch", "--- /dev/null\n+++ b/old/new.txt\n@@ -0,0 +1 @@\n+new\n")
 	for _, session := range []struct {
 		work []string
 		want string
 	}{
 		{[]string{"rm", "src/first.go"}, "src/first.go"},
-		{[]string{"mv", "src/moved.go", "src/new.go"}, "src/moved.go src/new.go"},
+		{[]string{"mv", "src", "lib"}, "lib/moved.go src/moved.go"},
+		{[]string{"apply", "../beside.patch"}, "old/new.txt"},
 	} {
 		m := newMemorySession(s, session.work[0])
 		m.start()

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // sandbox is a scratch user, for tests that need loops or concurrency.
@@ -16,6 +19,8 @@ type sandbox struct {
 	t    testing.TB
 	root string
 	env  []string
+
+	inherited []*os.File // by every process, so that the test can wait for detached ones
 }
 
 func newSandbox(t testing.TB) *sandbox {
@@ -28,7 +33,26 @@ func newSandbox(t testing.TB) *sandbox {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &sandbox{t, root, env}
+	return &sandbox{t, root, env, awaitOffspring(t)}
+}
+
+// awaitOffspring keeps the test's folder until the processes that inherit the
+// returned pipe have ended: a hook's detached part may still be writing there.
+func awaitOffspring(t testing.TB) []*os.File {
+	if runtime.GOOS == "windows" { // it passes no files on, and its clean-up retries
+		return nil
+	}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		defer ours.Close()
+		theirs.Close()
+		_ = ours.SetReadDeadline(time.Now().Add(10 * time.Second))
+		_, _ = io.Copy(io.Discard, ours) // nothing is written
+	})
+	return []*os.File{theirs}
 }
 
 func (s *sandbox) path(names ...string) string {
@@ -38,7 +62,7 @@ func (s *sandbox) path(names ...string) string {
 // command prepares a program to run in a folder of the sandbox.
 func (s *sandbox) command(dir, name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = s.path(dir), s.env
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = s.path(dir), s.env, s.inherited
 	return cmd
 }
 

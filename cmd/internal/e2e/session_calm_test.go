@@ -19,11 +19,18 @@ func TestACalmEndsWithWhatItRestsOn(t *testing.T) {
 		}
 	}
 	for name, change := range map[string]func(s *sandbox){
-		"a flag":          func(s *sandbox) { s.evergreen("a", "flag", "deploy", "--contradiction", "it is gone") },
-		"the calendar":    func(s *sandbox) { s.env = append(s.env, "EVERGREEN_NOW=2040-01-01") },
-		"a damaged log":   func(s *sandbox) { s.write("a/skills/deploy/LEARNINGS.md", "<<<<<<< ours\n") },
-		"a unit beside":   func(s *sandbox) { copyDue(s, "a/skills/second") },
-		"a staged unit":   func(s *sandbox) { copyDue(s, "a/src/deep/unit"); s.git("a", "add", "src") },
+		"a flag":        func(s *sandbox) { s.evergreen("a", "flag", "deploy", "--contradiction", "it is gone") },
+		"the calendar":  func(s *sandbox) { s.env = append(s.env, "EVERGREEN_NOW=2040-01-01") },
+		"a damaged log": func(s *sandbox) { s.write("a/skills/deploy/LEARNINGS.md", "<<<<<<< ours\n") },
+		"a unit beside": func(s *sandbox) { copyDue(s, "a/skills/second") },
+		"a staged unit": func(s *sandbox) { copyDue(s, "a/src/deep/unit"); s.git("a", "add", "src") },
+		"a folder made a unit": func(s *sandbox) {
+			s.evergreen("a", "init", "src/deep", "--kind", "doc", "--last-checked", "2020-01-01")
+		},
+		"a unit found at the last end": func(s *sandbox) {
+			copyDue(s, "a/src/deep/unit")
+			s.evergreen("a", "hook", "session-end", "--detached")
+		},
 		"a registration":  func(s *sandbox) { s.evergreen("due", "register") },
 		"an include":      func(s *sandbox) { s.git(".", "config", "--file", "included", "evergreen.repo", s.path("due")) },
 		"a personal unit": func(s *sandbox) { copyDue(s, "personal/mine") },
