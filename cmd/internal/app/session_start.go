@@ -111,10 +111,11 @@ func readSessionStart(r *repo.Repo, session string) *sessionStart {
 	file := sessionStartFile(r, session).current()
 	data, _ := os.ReadFile(file)
 	head, tips, whole := strings.Cut(string(data), "\n")
-	if !whole {
+	info, err := os.Stat(file)
+	if !whole || err != nil {
 		return nil
 	}
-	start := &sessionStart{head: gitops.OID(head), at: stamp.Of(file).Changed}
+	start := &sessionStart{head: gitops.OID(head), at: info.ModTime().UnixNano()}
 	for tip := range strings.FieldsSeq(tips) {
 		start.tips = append(start.tips, gitops.OID(tip))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -94,7 +95,11 @@ func TestASessionIsCreditedWithItsOwnWork(t *testing.T) {
 	s.clones("a")
 	s.write("a/before.txt", "an edit from yesterday")
 	idle := newMemorySession(s, "idle")
-	if idle.want(idle.start()); idle.end() != nil {
+	idle.want(idle.start())
+	if runtime.GOOS != "windows" {
+		s.must("a", "chmod", "-R", "u+w", ".")
+	}
+	if idle.end() != nil {
 		t.Error("a session that changed nothing was recorded")
 	}
 
