@@ -117,10 +117,10 @@ func (e *Entry) readFields(fields []Field) []Field {
 
 // splitShared ends f where another field starts on its line, and returns that one.
 func (e *Entry) splitShared(f *Field) (Field, bool) {
-	if !slices.Contains(sharingFields[:], f.Name) {
+	value := e.Text[f.ValueStart:f.ValueEnd]
+	if !slices.Contains(sharingFields[:], f.Name) || !strings.Contains(value, ":") {
 		return Field{}, false
 	}
-	value := e.Text[f.ValueStart:f.ValueEnd]
 	if f.Name == "status" && strings.HasPrefix(strings.ToLower(value), string(Retired)) {
 		return Field{}, false // a free-text reason follows
 	}

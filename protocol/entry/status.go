@@ -82,14 +82,17 @@ func readStatus(raw string) statusText {
 
 // asciiLower keeps every offset, which strings.ToLower does not.
 func asciiLower(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= 'A' && r <= 'Z' }) {
-		return text
-	}
-	lower := []byte(text)
-	for i, c := range lower {
-		if c >= 'A' && c <= 'Z' {
+	var lower []byte
+	for i := range len(text) {
+		if c := text[i]; c >= 'A' && c <= 'Z' {
+			if lower == nil {
+				lower = []byte(text)
+			}
 			lower[i] = c | 0x20
 		}
+	}
+	if lower == nil {
+		return text
 	}
 	return string(lower)
 }

@@ -113,11 +113,11 @@ func (l *linter) checkLessons(log *unit.Log) {
 	var standing []*entry.Entry
 	var words []search.Lesson
 	for _, e := range log.Entries {
-		if word, line := e.UnknownState(); word != "" && e.ID != "" {
-			hint := suggest.Hint(word, []string{string(entry.Active), string(entry.Promoted), string(entry.Retired)})
-			l.report(Warning, "bad-status", log.File, line, "%q is not active, promoted or retired%s; %s counts as active", word, hint, e.ID)
+		status := e.Status()
+		if status.Detail != "" && e.ID != "" { // where a word that names no state ends up
+			l.checkState(log.File, e)
 		}
-		switch status := e.Status(); {
+		switch {
 		case e.ID == "":
 		case status.State == entry.Retired:
 			l.report(Warning, "retired-in-log", log.File, e.Line, "%s is retired, and agents still read it here; run 'git evergreen archive %s'", e.ID, l.Name)
@@ -133,6 +133,13 @@ func (l *linter) checkLessons(log *unit.Log) {
 		if a, b := unit.ScopeOf(older), unit.ScopeOf(newer); older.ID != newer.ID && (a == b || !a.Local() || !b.Local()) {
 			l.report(Warning, "similar", log.File, newer.Line, "%s says much the same as %s; if they are one lesson, run 'git evergreen retire %s %s --into %s'", newer.ID, older.ID, l.Name, newer.ID, older.ID)
 		}
+	}
+}
+
+func (l *linter) checkState(file string, e *entry.Entry) {
+	if word, line := e.UnknownState(); word != "" {
+		hint := suggest.Hint(word, []string{string(entry.Active), string(entry.Promoted), string(entry.Retired)})
+		l.report(Warning, "bad-status", file, line, "%q is not active, promoted or retired%s; %s counts as active", word, hint, e.ID)
 	}
 }
 

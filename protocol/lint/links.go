@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/markdown"
@@ -21,19 +22,20 @@ func (l *linter) checkLinks() {
 	}
 	l.checkText(l.Main, l.main, defined, nil)
 	for _, log := range l.logs {
-		citing := map[int]bool{}
-		for _, e := range log.Entries {
-			for _, field := range e.Fields() {
-				if slices.Contains([]string{"evidence", "because", "applied", "led to"}, field.Name) {
-					citing[field.Line] = true
-				} else {
-					delete(citing, field.Line) // of fields that share a line, the last decides
-				}
-			}
-		}
 		text, _ := l.ReadText(log.File) // as it was parsed
-		l.checkText(log.File, text, defined, citing)
+		l.checkText(log.File, text, defined, sync.OnceValue(func() map[int]bool { return citingLines(log) }))
 	}
+}
+
+// citingLines returns the lines of a log whose purpose is to cite.
+func citingLines(log *unit.Log) map[int]bool {
+	citing := map[int]bool{}
+	for _, e := range log.Entries {
+		for _, field := range e.Fields() { // of fields that share a line, the last decides
+			citing[field.Line] = slices.Contains([]string{"evidence", "because", "applied", "led to"}, field.Name)
+		}
+	}
+	return citing
 }
 
 // checkCompanions wants each file that the state names, and a way from each to the others.
@@ -79,9 +81,8 @@ func (l *linter) wantMentions(file, text string, others []string) {
 	}
 }
 
-// checkText checks a file's links and citations. citing holds the lines whose
-// purpose is to cite; it is nil for the main file.
-func (l *linter) checkText(file, text string, defined map[entry.ID]bool, citing map[int]bool) {
+// checkText checks a file's links and citations. citing is nil for the main file.
+func (l *linter) checkText(file, text string, defined map[entry.ID]bool, citing func() map[int]bool) {
 	for line := range markdown.Lines(text) {
 		if line.Zone != markdown.Live {
 			continue
@@ -94,16 +95,15 @@ func (l *linter) checkText(file, text string, defined map[entry.ID]bool, citing 
 			}
 		}
 		for _, cited := range entry.Citations(live) {
-			// "T-800" in prose is a name, and "### L-999" within a line is quoted text.
-			inProse := !related && !citing[line.Number]
-			if (inProse && !cited.ID.Standard()) || strings.HasSuffix(live[:cited.Start], "# ") {
-				continue
-			}
 			if cited.Unit == l.Name {
 				cited.Unit = ""
 			}
-			switch {
-			case (cited.Unit == "" && defined[cited.ID]) || !l.around.Lacks(cited.Unit, cited.ID):
+			// "### L-999" within a line is quoted text, and "T-800" in prose is a name.
+			if cited.Unit == "" && defined[cited.ID] || strings.HasSuffix(live[:cited.Start], "# ") {
+				continue
+			}
+			switch inProse := !related && (citing == nil || !citing()[line.Number]); {
+			case inProse && !cited.ID.Standard(), !l.around.Lacks(cited.Unit, cited.ID):
 			case cited.Unit != "":
 				l.report(severityIf(related), "undefined-id", file, line.Number, "%s:%s is cited, and that unit has no such entry; correct the ID", cited.Unit, cited.ID)
 			default:

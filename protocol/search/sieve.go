@@ -29,23 +29,28 @@ func mayHave(text string, terms []string) bool {
 // hasASCII looks for term in any letter case, where its first and last bytes both fit.
 func hasASCII(data []byte, term string) bool {
 	reach := len(term) - 1
+	if len(data) < reach+8 {
+		for ; len(data) > reach; data = data[1:] {
+			if startsWith(data, term) {
+				return true
+			}
+		}
+		return false
+	}
 	first, last := uint64(term[0])*ones, uint64(term[reach])*ones
-	at := 0
-	for ; at+reach+8 <= len(data); at += 8 {
-		differ := (binary.LittleEndian.Uint64(data[at:]) | lowerCase) ^ first
-		differ |= (binary.LittleEndian.Uint64(data[at+reach:]) | lowerCase) ^ last
+	starts, ends := data[:len(data)-reach], data[reach:]
+	for at, final := 0, len(starts)-8; ; at = min(at+8, final) { // the final eight may overlap those before
+		differ := (binary.LittleEndian.Uint64(starts[at:at+8]) | lowerCase) ^ first
+		differ |= (binary.LittleEndian.Uint64(ends[at:at+8]) | lowerCase) ^ last
 		for zeros := (differ - ones) &^ differ & highBits; zeros != 0; zeros &= zeros - 1 {
 			if startsWith(data[at+bits.TrailingZeros64(zeros)/8:], term) {
 				return true
 			}
 		}
-	}
-	for ; at+reach < len(data); at++ {
-		if startsWith(data[at:], term) {
-			return true
+		if at == final {
+			return false
 		}
 	}
-	return false
 }
 
 func startsWith(data []byte, term string) bool {

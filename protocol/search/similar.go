@@ -133,25 +133,28 @@ type Pair struct {
 func Pairs(lessons []Lesson) []Pair {
 	const holdersPerWord = 24
 	var pairs []Pair
-	holders, common := map[string][]int{}, map[int]int{}
+	holders := make(map[string][]int, min(12*len(lessons), 4096))
+	common, met := make([]int, len(lessons)), []int{} // words in common with each earlier lesson, and those with any
 	for i, lesson := range lessons {
-		clear(common)
 		for _, term := range lesson.core {
 			earlier := holders[term]
 			for _, j := range earlier[max(0, len(earlier)-holdersPerWord):] {
-				common[j]++
+				if common[j]++; common[j] == 1 {
+					met = append(met, j)
+				}
 			}
 			holders[term] = append(earlier, i)
 		}
 		best := Pair{Second: i}
-		for j, words := range common {
-			if words < min(2, len(lesson.title)) {
-				continue
+		for _, j := range met {
+			if common[j] >= min(2, len(lesson.title)) {
+				if s := lesson.Similarity(lessons[j]); s > best.Similarity || (s == best.Similarity && j < best.First) {
+					best.First, best.Similarity = j, s
+				}
 			}
-			if s := lesson.Similarity(lessons[j]); s > best.Similarity || (s == best.Similarity && j < best.First) {
-				best.First, best.Similarity = j, s
-			}
+			common[j] = 0
 		}
+		met = met[:0]
 		if best.Similarity >= Alike {
 			pairs = append(pairs, best)
 		}

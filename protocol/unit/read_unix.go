@@ -21,6 +21,7 @@ func readPlain(path string) (data []byte, done bool, err error) {
 		return nil, false, nil
 	}
 	data = make([]byte, info.Size)
+	populate(data)
 	n, err := syscall.Read(fd, data)
 	return data, n == len(data) && err == nil, nil
 }

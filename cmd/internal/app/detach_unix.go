@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 )
 
 // startDetached does without os/exec, whose first use starts a second process
@@ -22,6 +23,7 @@ func startDetached(program string, args []string, dir string, environ []string) 
 	if err != nil {
 		return fmt.Errorf("start %s: %w", program, err)
 	}
-	go syscall.Wait4(pid, nil, 0, nil) //nolint:errcheck // only so that a long-lived caller collects no zombies
+	// Only so that a long-lived caller collects no zombies; a hook is gone by then.
+	time.AfterFunc(time.Second, func() { _, _ = syscall.Wait4(pid, nil, 0, nil) })
 	return nil
 }
