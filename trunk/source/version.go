@@ -17,12 +17,6 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
 
-// The most that one skill may have.
-const (
-	maxBytes = 256 << 20
-	maxFiles = 20_000
-)
-
 // version is a skill as one commit of its source has it.
 type version struct {
 	commit, tree gitops.OID
@@ -55,6 +49,9 @@ func (r *Remote) version(ctx context.Context, commit gitops.OID, folder string) 
 	}
 	if err := checkNames(entries); err != nil {
 		return nil, r.refuse(folder, err)
+	}
+	if err := r.checkSizesInPlace(ctx, entries); err != nil {
+		return nil, err
 	}
 	if err := r.fetchContent(ctx, entries); err != nil {
 		return nil, err
@@ -125,15 +122,11 @@ func checkNames(entries []gitops.TreeEntry) error {
 
 // read loads files that have been fetched, by their paths from folder.
 func (r *Remote) read(ctx context.Context, entries []gitops.TreeEntry, folder string) (files, error) {
-	found, total := files{}, int64(0)
+	if err := r.checkSizes(ctx, r.git, entries); err != nil {
+		return nil, err
+	}
+	found := files{}
 	for _, e := range entries {
-		blob, err := r.git.Stat(ctx, string(e.ID))
-		if err != nil {
-			return nil, err
-		}
-		if total += blob.Size; blob.Size > unit.MaxFileSize || total > maxBytes {
-			return nil, fmt.Errorf("%q in %s is past the limit of 32 MB a file and 256 MB a skill; nothing was changed", e.Path, r)
-		}
 		data, err := r.git.ReadBlob(ctx, e.ID)
 		if err != nil {
 			return nil, err

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"bytes"
+	"compress/zlib"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -65,6 +68,31 @@ func TestLimitsRefuseQuickly(t *testing.T) {
 	s.write("index.txt", index.String())
 	s.must("a", "sh", "-c", "git update-index --index-info <../index.txt")
 	refuses(1, "the limit is 100000", "audit")
+}
+
+// The source's files are cut off after their headers, so only a refusal from the sizes can name the limit.
+func TestOversizedSkillIsNotFetched(t *testing.T) {
+	s := newSandbox(t)
+	s.git(".", "init", "-q", "a")
+	s.git(".", "init", "-q", "src")
+	s.write("src/big/SKILL.md", "---\nname: big\ndescription: Too much\n---\n")
+	s.git("src", "add", "-A")
+	for i := range 9 {
+		var object bytes.Buffer
+		packer := zlib.NewWriter(&object)
+		fmt.Fprintf(packer, "blob %d\x00%s", 30<<20, strings.Repeat("x", 100))
+		if err := packer.Close(); err != nil {
+			t.Fatal(err)
+		}
+		id := strings.Repeat(strconv.Itoa(i+1), 40)
+		s.write("src/.git/objects/"+id[:2]+"/"+id[2:], object.String())
+		s.git("src", "update-index", "--add", "--cacheinfo", "100644", id, fmt.Sprintf("big/%d.bin", i))
+	}
+	s.git("src", "commit", "-qm", "Add a skill")
+	s.capped(192, 3, 1, "256 MB a skill", "add", "../src", "big")
+	if status := s.git("a", "status", "--porcelain"); status != "" {
+		t.Errorf("add left\n%s", status)
+	}
 }
 
 func TestLongLineStaysInProportion(t *testing.T) {
