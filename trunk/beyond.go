@@ -2,10 +2,12 @@ package trunk
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
 // Elsewhere lists the entries that HEAD lacks and that the fetched trunk, the
@@ -51,7 +53,7 @@ func gainedVotes(was, now *entry.Entry) bool {
 	return was.Text != now.Text && !slices.Equal(was.Tokens(), now.Tokens())
 }
 
-// Beyond is Elsewhere, with the votes.
+// Beyond is Elsewhere, with the votes. With an error, it returns what it could read.
 func (t *Trunk) Beyond(ctx context.Context, dir string) (Beyond, error) {
 	at, err := t.standing(ctx)
 	if at.tip == "" || err != nil {
@@ -63,7 +65,9 @@ func (t *Trunk) Beyond(ctx context.Context, dir string) (Beyond, error) {
 		if picked, err = t.pickBeyond(ctx, at, dir); err != nil {
 			return Beyond{}, err
 		}
-		if dir == "" && t.git.FailedReads() == failures && !t.dryRun {
+		if t.git.FailedReads() != failures { // a log that cannot be read only looks empty
+			err = errors.New("git could not give some of its files")
+		} else if dir == "" && !t.dryRun {
 			t.cacheBeyond(at, picked)
 		}
 	}
@@ -79,7 +83,7 @@ func (t *Trunk) Beyond(ctx context.Context, dir string) (Beyond, error) {
 			found.Entries = append(found.Entries, e)
 		}
 	}
-	return found, nil
+	return found, err
 }
 
 // standing is the commits that decide what is beyond HEAD.
@@ -110,10 +114,6 @@ func (t *Trunk) pickBeyond(ctx context.Context, at standing, dir string) ([]Plac
 	if err != nil {
 		return nil, err
 	}
-	type source struct {
-		where    Place
-		from, to gitops.OID
-	}
 	sources := []source{{OnTrunk, at.head, at.tip}}
 	if base == at.tip { // the branch has the trunk's entries too, with this clone's votes on them
 		sources = []source{{OnBranch, base, at.own}, {OnTrunk, at.head, at.own}}
@@ -129,14 +129,37 @@ func (t *Trunk) pickBeyond(ctx context.Context, at standing, dir string) ([]Plac
 	}
 	var picked []Placed
 	for _, s := range sources {
-		added, err := t.pickEntries(ctx, s.from, s.to, dir, gainedVotes)
+		added, err := t.pickFrom(ctx, at, s, dir)
 		if err != nil {
 			return nil, err
-		}
-		for i := range added {
-			added[i].Where, added[i].commit = s.where, s.to
 		}
 		picked = append(picked, added...)
 	}
 	return picked, nil
+}
+
+// source is a place, as the difference between two commits.
+type source struct {
+	where    Place
+	from, to gitops.OID
+}
+
+// pickFrom is pickBeyond for one place. It files a unit that has moved under HEAD's folder for it.
+func (t *Trunk) pickFrom(ctx context.Context, at standing, s source, dir string) (picked []Placed, err error) {
+	var fromHead, within unitMoves
+	if dir == "" || !t.hasUnit(ctx, s.to, dir) {
+		if fromHead, err = t.movesFromHead(ctx, s.to, at.tip); err != nil {
+			return nil, err
+		}
+	}
+	if within = fromHead; s.from != at.head {
+		if within, err = digest.MovedUnits(ctx, t.git, s.from, s.to); err != nil {
+			return nil, err
+		}
+	}
+	picked, err = t.pickEntries(ctx, s.from, s.to, fromHead.to(dir), within, gainedVotes)
+	for i := range picked {
+		picked[i].Dir, picked[i].Where, picked[i].commit = fromHead.from(picked[i].Dir), s.where, s.to
+	}
+	return picked, err
 }

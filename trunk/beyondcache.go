@@ -18,7 +18,7 @@ import (
 // that decide it, so it cannot be stale, only out of use.
 
 // beyondFormat changes with these types, and with what counts as an entry.
-const beyondFormat = 1
+const beyondFormat = 2
 
 type beyondCache struct {
 	Key   string
@@ -29,7 +29,8 @@ type beyondCache struct {
 type cachedUnit struct {
 	Commit  gitops.OID
 	Where   Place
-	Dir     string
+	Dir     string // in HEAD
+	Folder  string // in Commit
 	State   []byte
 	Entries []cachedEntry
 }
@@ -55,8 +56,8 @@ func (t *Trunk) cachedBeyond(ctx context.Context, at standing) (picked []Placed,
 		return nil, false
 	}
 	for _, c := range cache.Units {
-		files := unit.Overlay{Base: repo.NewTreeFiles(ctx, t.git, c.Commit, c.Dir), Written: unit.Memory{unit.StateFile: c.State}}
-		u, _ := unit.Open(files, c.Dir) // fails only without a state file
+		files := unit.Overlay{Base: repo.NewTreeFiles(ctx, t.git, c.Commit, c.Folder), Written: unit.Memory{unit.StateFile: c.State}}
+		u, _ := unit.Open(files, c.Folder) // fails only without a state file
 		for _, kept := range c.Entries {
 			e := entry.FromText(kept.Kind, string(kept.Text))
 			e.Line, e.Section = kept.Line, kept.Section
@@ -75,7 +76,7 @@ func (t *Trunk) cacheBeyond(at standing, picked []Placed) {
 			if err != nil {
 				return
 			}
-			cache.Units = append(cache.Units, cachedUnit{Commit: p.commit, Where: p.Where, Dir: p.Dir, State: state})
+			cache.Units = append(cache.Units, cachedUnit{Commit: p.commit, Where: p.Where, Dir: p.Dir, Folder: p.Unit.Path, State: state})
 		}
 		c := &cache.Units[len(cache.Units)-1]
 		c.Entries = append(c.Entries, cachedEntry{p.Kind, p.File, p.Section, p.Line, []byte(p.Text), p.Archived, p.known})

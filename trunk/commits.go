@@ -25,7 +25,7 @@ func (t *Trunk) write(ctx context.Context, out *Outgoing, onto gitops.OID, messa
 		}
 	}
 	if local := out.local; local != nil {
-		d, err := digest.Outline(ctx, t.git, local.base.tree, local.sent)
+		d, err := t.localNews(ctx, out)
 		if err != nil {
 			return err
 		}
@@ -45,6 +45,18 @@ func (t *Trunk) write(ctx context.Context, out *Outgoing, onto gitops.OID, messa
 	}
 	out.Commit, err = t.commit(ctx, out.Tree, out.Message, parents.parents...)
 	return err
+}
+
+// localNews says what the work tree adds to the work.
+func (t *Trunk) localNews(ctx context.Context, out *Outgoing) (*digest.Digest, error) {
+	if t.onlyLocal(ctx, out.local, out.Base, out.Tree) {
+		return out.news, nil
+	}
+	d, err := digest.Outline(ctx, t.git, out.local.base.tree, out.local.sent)
+	if err != nil {
+		return nil, err
+	}
+	return t.asNews(ctx, d, out.local.base.tree, out.local.sent)
 }
 
 // contains reports whether the remote has all of the local commit's history. If

@@ -13,15 +13,19 @@ import (
 
 // Edit runs edit on a unit of the clone's branch and commits what it wrote. The
 // work tree, the index and HEAD are not involved. edit runs again if another
-// process moved the branch meanwhile.
+// process moved the branch meanwhile. dir is the unit's folder in the work tree.
 func (t *Trunk) Edit(ctx context.Context, dir, message string, edit func(*unit.Unit) error) error {
 	for try := 0; ; try++ {
 		b, err := t.current(ctx)
 		if err != nil {
 			return err
 		}
-		files := repo.NewTreeFiles(ctx, t.git, b.tree, dir)
-		u, err := unit.Open(files, dir)
+		folder, err := t.folderIn(ctx, b.tree, b.tip, dir)
+		if err != nil {
+			return err
+		}
+		files := repo.NewTreeFiles(ctx, t.git, b.tree, folder)
+		u, err := unit.Open(files, folder)
 		if err != nil {
 			return fmt.Errorf("%s has no unit in %s: %w", t.Name(), dir, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
@@ -23,13 +24,9 @@ func (t *Trunk) changedUnits(ctx context.Context, from, to gitops.OID) (map[stri
 	}
 	layouts, units := t.layouts(ctx, from, to), map[string][]gitops.Change{}
 	for _, c := range changes {
-		owner, err := layouts.Of(c.Path)
+		dir, err := layouts.FolderOf(c.Path)
 		if err != nil {
 			return nil, err
-		}
-		dir := ""
-		if owner != nil {
-			dir = owner.Dir
 		}
 		units[dir] = append(units[dir], c)
 	}
@@ -65,15 +62,16 @@ func KeysOf(u *unit.Unit, kind entry.Kind) map[string]*entry.Entry {
 }
 
 // addedEntries lists the entries that to has and from lacks, in one unit's
-// folder or, for "", in all.
+// folder or, for "", in all. A unit that has moved counts as new.
 func (t *Trunk) addedEntries(ctx context.Context, from, to gitops.OID, only string) ([]Placed, error) {
-	return t.pickEntries(ctx, from, to, only, func(_, _ *entry.Entry) bool { return false })
+	return t.pickEntries(ctx, from, to, only, nil, func(_, _ *entry.Entry) bool { return false })
 }
 
 // pickEntries is addedEntries, with those that both have and that also picks.
-func (t *Trunk) pickEntries(ctx context.Context, from, to gitops.OID, only string, also func(was, now *entry.Entry) bool) ([]Placed, error) {
+// It follows the given moves; only is a folder of to.
+func (t *Trunk) pickEntries(ctx context.Context, from, to gitops.OID, only string, moves unitMoves, also func(was, now *entry.Entry) bool) ([]Placed, error) {
 	if only != "" {
-		a, errA := t.git.Entry(ctx, from, only)
+		a, errA := t.git.Entry(ctx, from, moves.from(only))
 		b, errB := t.git.Entry(ctx, to, only)
 		if a == b && errA == nil && errB == nil {
 			return nil, nil
@@ -89,8 +87,9 @@ func (t *Trunk) pickEntries(ctx context.Context, from, to gitops.OID, only strin
 		if u == nil {
 			continue
 		}
+		before := sync.OnceValue(func() *unit.Unit { return t.openUnit(ctx, from, moves.from(dir)) })
 		for _, log := range changedLogs(u, units[dir]) {
-			had := KeysOf(t.openUnit(ctx, from, dir), log.Kind)
+			had := KeysOf(before(), log.Kind)
 			for _, e := range log.Entries {
 				if was := had[e.Key()]; was == nil || also(was, e) {
 					added = append(added, Placed{known: was != nil, Entry: e, Dir: dir, Unit: u, File: log.File, Archived: log.Archive})

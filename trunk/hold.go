@@ -73,7 +73,7 @@ func (s *sieve) sift(ctx context.Context, from, to gitops.OID) (gitops.OID, erro
 	if err != nil {
 		return "", err
 	}
-	d, err := digest.Outline(ctx, s.git, from, to)
+	forbidden, err := digest.Screen(ctx, s.git, from, to)
 	if err != nil {
 		return "", err
 	}
@@ -81,7 +81,7 @@ func (s *sieve) sift(ctx context.Context, from, to gitops.OID) (gitops.OID, erro
 	for _, dir := range slices.Sorted(maps.Keys(units)) {
 		back := units[dir]
 		if dir != "" {
-			if back, err = s.siftUnit(ctx, from, to, dir, back, d.Forbidden); err != nil {
+			if back, err = s.siftUnit(ctx, from, to, dir, back, forbidden); err != nil {
 				return "", err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
@@ -32,6 +33,8 @@ type Conflict struct {
 	Outside bool `json:"-"`
 	// Orphan marks our edit to a unit that their side removed.
 	Orphan bool `json:"-"`
+	// TooLarge marks a file that was not merged, because a version is past the limit.
+	TooLarge bool `json:"-"`
 }
 
 func (c Conflict) String() string {
@@ -57,6 +60,10 @@ type ConflictError struct {
 }
 
 func (e *ConflictError) Error() string {
+	if i := slices.IndexFunc(e.Conflicts, func(c Conflict) bool { return c.TooLarge }); i >= 0 {
+		return fmt.Sprintf("conflict in %s: this clone and the trunk both changed %s, and a version of it is larger than the limit of 32 MB. %s",
+			Places(e.Conflicts), e.Conflicts[i], e.Next)
+	}
 	return fmt.Sprintf("conflict in %s: this clone and the trunk changed the same text differently. %s", Places(e.Conflicts), e.Next)
 }
 
@@ -111,11 +118,11 @@ func (t *Trunk) mergeFiles(ctx context.Context, base, ours, theirs gitops.OID) (
 		if c.Theirs, err = t.git.Entry(ctx, theirs, c.Path); err != nil {
 			return m, err
 		}
-		owner, err := inBase.Of(c.Path)
+		dir, err := inBase.FolderOf(c.Path)
 		if err != nil {
 			return m, err
 		}
-		if c.Outside = owner == nil; !c.Outside && c.Ours.ID != "" && c.Theirs.ID == "" {
+		if c.Outside = dir == ""; !c.Outside && c.Ours.ID != "" && c.Theirs.ID == "" {
 			theirOwner, err := inTheirs.Of(c.Path)
 			c.Orphan = err == nil && theirOwner != nil && theirOwner.Change == digest.Removed
 		}
@@ -159,6 +166,9 @@ func (t *Trunk) mergeFile(ctx context.Context, c *Conflict) (merged gitops.TreeE
 	case c.Outside || !c.Ours.Mode.IsFile() || !c.Theirs.Mode.IsFile():
 		return c.Ours, false, nil
 	}
+	if c.TooLarge = t.pastLimit(ctx, c.Base) || t.pastLimit(ctx, c.Ours) || t.pastLimit(ctx, c.Theirs); c.TooLarge {
+		return c.Ours, false, nil
+	}
 	var versions [3][]byte
 	for i, e := range []gitops.TreeEntry{c.Base, c.Ours, c.Theirs} {
 		if !e.Mode.IsFile() {
@@ -169,7 +179,7 @@ func (t *Trunk) mergeFile(ctx context.Context, c *Conflict) (merged gitops.TreeE
 		}
 	}
 	res, err := mergedriver.Merge(mergedriver.Input{Path: c.Path, Base: versions[0], Ours: versions[1], Theirs: versions[2]})
-	if errors.Is(err, mergedriver.ErrBinary) || errors.Is(err, mergedriver.ErrTooLarge) {
+	if errors.Is(err, mergedriver.ErrBinary) {
 		return c.Ours, false, nil
 	} else if err != nil {
 		return merged, false, fmt.Errorf("merge %s: %w", c.Path, err)

@@ -4,24 +4,24 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/git-evergreen/git-evergreen/gitops"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/trunk/digest"
 )
 
 // followMoves makes each move of a unit that one side made in the base and in
 // the other side too, so that the other's edits meet the files in their new place.
 func (t *Trunk) followMoves(ctx context.Context, trees [3]gitops.OID) ([3]gitops.OID, error) {
 	for _, mover := range []int{1, 2} {
-		moves, err := t.movedUnits(ctx, trees[0], trees[mover])
+		moves, err := digest.MovedUnits(ctx, t.git, trees[0], trees[mover])
 		if err != nil {
 			return trees, err
 		}
 		for _, move := range moves {
 			for _, i := range []int{3 - mover, 0} {
 				var moved bool
-				if trees[i], moved, err = t.moveFolder(ctx, trees[i], move[0], move[1]); err != nil {
+				if trees[i], moved, err = move.Apply(ctx, t.git, trees[i]); err != nil {
 					return trees, err
 				} else if !moved {
 					break // the other side has moved or removed it as well
@@ -32,76 +32,65 @@ func (t *Trunk) followMoves(ctx context.Context, trees [3]gitops.OID) ([3]gitops
 	return trees, nil
 }
 
-// movedUnits pairs each folder that stopped being a unit with the one new unit
-// of the same name, or of the same history where it was renamed too.
-func (t *Trunk) movedUnits(ctx context.Context, from, to gitops.OID) ([][2]string, error) {
-	changes, err := t.git.DiffTrees(ctx, from, to)
-	var gone, added []string
-	for _, c := range changes {
-		switch dir := path.Dir(c.Path); {
-		case path.Base(c.Path) != unit.StateFile || dir == ".":
-		case c.New.ID == "":
-			gone = append(gone, dir)
-		case c.Old.ID == "":
-			added = append(added, dir)
-		}
+// unitMoves lists the units whose folders differ between two trees.
+type unitMoves []digest.UnitMove
+
+// to returns the newer tree's folder for a unit of the older.
+func (moves unitMoves) to(dir string) string {
+	if i := slices.IndexFunc(moves, func(m digest.UnitMove) bool { return m.From == dir }); i >= 0 {
+		return moves[i].To
 	}
-	if len(gone) == 0 || len(added) == 0 {
+	return dir
+}
+
+// from is the reverse of to.
+func (moves unitMoves) from(dir string) string {
+	if i := slices.IndexFunc(moves, func(m digest.UnitMove) bool { return m.To == dir }); i >= 0 {
+		return moves[i].From
+	}
+	return dir
+}
+
+// movesFromHead lists the units that tree, which is built on the trunk's commit tip, has
+// in another folder than HEAD. Either side may have made the move.
+func (t *Trunk) movesFromHead(ctx context.Context, tree, tip gitops.OID) (unitMoves, error) {
+	head, err := t.git.Resolve(ctx, "HEAD")
+	if head == "" || err != nil {
 		return nil, err
 	}
-	homes := map[string][]string{}
-	for _, dir := range added {
-		for _, mark := range identity(t.openUnit(ctx, to, dir)) {
-			homes[mark] = append(homes[mark], dir)
-		}
+	moves, err := digest.MovedUnits(ctx, t.git, head, tree)
+	if len(moves) == 0 || err != nil {
+		return nil, err
 	}
-	slices.Sort(gone) // an outer unit first: it takes those inside it along
-	var moves [][2]string
-	for _, dir := range gone {
-		for _, mark := range identity(t.openUnit(ctx, from, dir)) {
-			if len(homes[mark]) == 1 {
-				moves = append(moves, [2]string{dir, homes[mark][0]})
-				break
-			}
-		}
+	fork, err := t.git.MergeBase(ctx, head, tip)
+	if fork == "" || err != nil { // a shallow clone has only the names to go by
+		return moves, err
 	}
-	return moves, err
+	ours, err := digest.MovedUnits(ctx, t.git, fork, head)
+	// Two units that were made apart are not one, whatever they are called.
+	return slices.DeleteFunc(moves, func(m digest.UnitMove) bool { return !t.hasUnit(ctx, fork, unitMoves(ours).from(m.From)) }), err
 }
 
-// identity returns what a unit is recognised by, the surest first.
-func identity(u *unit.Unit) []string {
-	if u == nil {
-		return nil
+// folderIn returns the folder in which tree, built on tip, has the work tree's unit in dir.
+func (t *Trunk) folderIn(ctx context.Context, tree, tip gitops.OID, dir string) (string, error) {
+	if t.hasUnit(ctx, tree, dir) {
+		return dir, nil
 	}
-	marks := []string{"name " + u.Name}
-	for _, log := range u.Logs() {
-		if log.Kind.NewestFirst() || len(log.Entries) == 0 {
-			continue // every unit's first change reads alike
-		}
-		first := log.Entries[0]
-		marks = append(marks, strings.Join([]string{"lesson", string(first.ID), first.Date, first.Title}, " "))
-	}
-	return marks
+	moves, err := t.movesFromHead(ctx, tree, tip)
+	return moves.to(dir), err
 }
 
-// moveFolder moves a folder's files, unless the folder is gone or a unit is in the way.
-func (t *Trunk) moveFolder(ctx context.Context, tree gitops.OID, from, to string) (gitops.OID, bool, error) {
-	if t.openUnit(ctx, tree, from) == nil || t.openUnit(ctx, tree, to) != nil {
-		return tree, false, nil
-	}
-	folder, err := t.git.Entry(ctx, tree, from)
+// FolderHere returns the folder in which HEAD has the trunk's unit in dir; dir itself if it has none.
+func (t *Trunk) FolderHere(ctx context.Context, dir string) (string, error) {
+	tip, err := t.Tip(ctx)
 	if err != nil {
-		return tree, false, err
+		return "", err
 	}
-	files, err := t.git.DiffTrees(ctx, "", folder.ID)
-	if err != nil {
-		return tree, false, err
-	}
-	var removed, added []gitops.TreeEntry
-	for _, f := range files {
-		removed = append(removed, gitops.TreeEntry{Path: path.Join(from, f.Path)})
-		added = append(added, at(path.Join(to, f.Path), f.New))
-	}
-	tree, err = t.git.EditTree(ctx, tree, append(removed, added...))
-	return tree, true, err
+	moves, err := t.movesFromHead(ctx, tip, tip)
+	return moves.from(dir), err
+}
+
+func (t *Trunk) hasUnit(ctx context.Context, tree gitops.OID, dir string) bool {
+	e, _ := t.git.Entry(ctx, tree, path.Join(dir, unit.StateFile)) // what cannot be read is reported by the next step
+	return e.Mode.IsFile()
 }

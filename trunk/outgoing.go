@@ -25,8 +25,8 @@ const AgainTrailer = "Evergreen-Again: true"
 type Outgoing struct {
 	Base     gitops.OID // the trunk's commit that it applies to
 	Tree     gitops.OID
-	Commit   gitops.OID // once Prepare or Publish has written it
-	Digest   *digest.Digest
+	Commit   gitops.OID     // once Prepare or Publish has written it
+	Digest   *digest.Digest // as a reviewer gets it
 	Message  string
 	Held     []Held
 	Settled  []Settlement
@@ -37,9 +37,10 @@ type Outgoing struct {
 	Repeat bool
 
 	branch  *branch
-	ignored []Held     // units that git ignores, which may be no more than an agent's copies
-	again   bool       // it holds work that was refused
-	local   *localWork // nil if the work tree adds nothing
+	news    *digest.Digest // Digest, for the user: it follows a unit that moves
+	ignored []Held         // units that git ignores, which may be no more than an agent's copies
+	again   bool           // it holds work that was refused
+	local   *localWork     // nil if the work tree adds nothing
 }
 
 // localWork is the unit files of the work tree as a commit on top of what HEAD
@@ -101,8 +102,10 @@ func (t *Trunk) plan(ctx context.Context, b *branch, req PublishRequest) (*Outgo
 		}
 	}
 	s.committed = true
-	if out.Tree, err = s.sift(ctx, b.tip, all); err != nil {
-		return nil, err
+	if out.Tree = all; !t.onlyLocal(ctx, out.local, b.tip, all) {
+		if out.Tree, err = s.sift(ctx, b.tip, all); err != nil {
+			return nil, err
+		}
 	}
 	if out.Empty, err = t.sameTree(ctx, b.tip, out.Tree); err != nil {
 		return nil, err
@@ -111,13 +114,41 @@ func (t *Trunk) plan(ctx context.Context, b *branch, req PublishRequest) (*Outgo
 	if out.local != nil {
 		out.local.merged = all
 	}
-	if out.Digest, err = digest.Trees(ctx, t.git, b.tip, out.Tree); err != nil {
-		return nil, err
+	if req.lookOnly {
+		return out, nil
 	}
-	if out.Message = cmp.Or(req.Message, t.message(out.Digest)); out.again {
+	return out, t.describe(ctx, out, req.Message)
+}
+
+// onlyLocal reports whether the work tree's changes, which gather has sifted, are all that lies between two trees.
+func (t *Trunk) onlyLocal(ctx context.Context, local *localWork, from, to gitops.OID) bool {
+	if local == nil || local.sent != to {
+		return false
+	}
+	same, err := t.sameTree(ctx, local.base.tree, from)
+	return same && err == nil
+}
+
+// describe gives the work its digests and its message.
+func (t *Trunk) describe(ctx context.Context, out *Outgoing, message string) (err error) {
+	if out.Digest, err = digest.Trees(ctx, t.git, out.Base, out.Tree); err != nil {
+		return err
+	}
+	if out.news, err = t.asNews(ctx, out.Digest, out.Base, out.Tree); err != nil {
+		return err
+	}
+	if out.Message = cmp.Or(message, t.message(out.news)); out.again {
 		out.Message = strings.TrimSpace(out.Message) + "\n\n" + AgainTrailer
 	}
-	return out, nil
+	return nil
+}
+
+// asNews returns d, the digest of two trees, unless a unit in it may have moved.
+func (t *Trunk) asNews(ctx context.Context, d *digest.Digest, from, to gitops.OID) (*digest.Digest, error) {
+	if slices.ContainsFunc(d.Units, func(u *digest.Unit) bool { return u.Change == digest.Removed }) {
+		return digest.News(ctx, t.git, from, to)
+	}
+	return d, nil
 }
 
 // gather reads the unit files as they stand.

@@ -62,8 +62,15 @@ func (t *Trunk) Pending(ctx context.Context, req PendingRequest) (*Pending, erro
 			return nil, err
 		}
 	}
-	if p.Digest, err = t.unitDigest(ctx, from, to); err != nil {
+	if p.Digest, err = digest.News(ctx, t.git, from, to); err != nil {
 		return nil, err
+	}
+	if p.Moved() { // its code needs a review again
+		review, err := digest.Outline(ctx, t.git, from, to)
+		if err != nil {
+			return nil, err
+		}
+		p.Code = review.Code
 	}
 	if p.Entries = orEmpty(p.IDs()); req.Patch {
 		patch, err := t.git.Exec(ctx, gitops.Cmd{Args: []string{"diff-tree", "-r", "--patch", "--binary", string(from), string(to)}})

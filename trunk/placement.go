@@ -24,7 +24,7 @@ const (
 type Placed struct {
 	*entry.Entry
 	Unit     *unit.Unit // as that place has it
-	Dir      string     // its folder from the top
+	Dir      string     // its folder from the top; from Beyond, the one in which HEAD has the unit
 	File     string     // from that folder
 	Archived bool
 	Where    Place
@@ -35,7 +35,7 @@ type Placed struct {
 
 // LessonsGoToBranch reports whether a lesson or vote for the unit in dir is
 // committed to the clone's branch: away from the trunk's branch, or on it when
-// it is protected, provided that the trunk has the unit.
+// it is protected, provided that the trunk has the unit, in whatever folder.
 func (t *Trunk) LessonsGoToBranch(ctx context.Context, dir string) (bool, error) {
 	here, err := t.CheckedOut(ctx)
 	if err != nil {
@@ -45,7 +45,8 @@ func (t *Trunk) LessonsGoToBranch(ctx context.Context, dir string) (bool, error)
 	if err != nil || tip == "" || here && !t.Rules(ctx, tip).Trunk.Protected {
 		return false, err
 	}
-	return t.openUnit(ctx, tip, dir) != nil, nil
+	dir, err = t.folderIn(ctx, tip, tip, dir)
+	return err == nil && t.hasUnit(ctx, tip, dir), err
 }
 
 // UnitOnBranch returns the unit in dir as the clone's branch has it, or as the trunk
@@ -56,6 +57,9 @@ func (t *Trunk) UnitOnBranch(ctx context.Context, dir string) (*unit.Unit, error
 	}
 	b, err := t.current(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if dir, err = t.folderIn(ctx, b.tree, b.tip, dir); err != nil {
 		return nil, err
 	}
 	return t.openUnit(ctx, b.tree, dir), nil

@@ -212,7 +212,7 @@ func lastLine(text string) string {
 func (p *publication) send(ctx context.Context, out *Outgoing, res *PublishResult) (sent bool, err error) {
 	b := out.branch
 	why, access := p.whyByBranch(ctx, out)
-	res.Entries, res.Summary, res.Why = orEmpty(out.Digest.IDs()), out.Digest.Summary(), why
+	res.Entries, res.Summary, res.Why = orEmpty(out.news.IDs()), out.news.Summary(), why
 	remote, seen, onto := p.Remote, b.tip, gitops.OID("")
 	if res.Route, res.Branch = RouteTrunk, p.Branch; why != "" {
 		res.Route, res.Branch = RouteBranch, p.offerBranch()
@@ -292,7 +292,7 @@ func (p *publication) request(ctx context.Context, out *Outgoing, res *PublishRe
 		return fmt.Errorf("your work is safe on the branch %s, but it has no up-to-date pull request; the next publish tries again: %w", p.offerBranch(), err)
 	}
 	if res.PullRequest, res.OpenAt = url, ""; created && res.Waiting {
-		res.Route, res.Waiting, res.Entries, res.Summary = RouteBranch, false, orEmpty(out.Digest.IDs()), out.Digest.Summary()
+		res.Route, res.Waiting, res.Entries, res.Summary = RouteBranch, false, orEmpty(out.news.IDs()), out.news.Summary()
 	}
 	return nil
 }

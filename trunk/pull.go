@@ -121,19 +121,18 @@ func (t *Trunk) describeArrivals(ctx context.Context, res *PullResult) (err erro
 		return err
 	}
 	res.OtherFiles = len(units[""])
-	if res.Arrived, err = t.unitDigest(ctx, res.From, res.To); err == nil {
+	if !res.WorkTree { // else the pull was refused
+		large, err := t.grownTooLarge(ctx, res.From, res.To)
+		if err != nil {
+			return err
+		} else if len(large) > 0 {
+			res.Warnings = append(res.Warnings, t.tooLarge(large, "its entries cannot be read or added to"))
+		}
+	}
+	if res.Arrived, err = digest.News(ctx, t.git, res.From, res.To); err == nil {
 		res.Entries = orEmpty(res.Arrived.IDs())
 	}
 	return err
-}
-
-// unitDigest is the digest of two trees, less what lies outside the units.
-func (t *Trunk) unitDigest(ctx context.Context, from, to gitops.OID) (*digest.Digest, error) {
-	d, err := digest.Trees(ctx, t.git, from, to)
-	if err == nil {
-		d.Forbidden = d.Forbidden[:0]
-	}
-	return d, err
 }
 
 // orEmpty keeps a list from being null in JSON.

@@ -21,6 +21,11 @@ func (t *Trunk) pullHere(ctx context.Context, b *branch, res *PullResult) error 
 			return err
 		}
 	}
+	if large, err := t.grownTooLarge(ctx, base.tree, b.tip); err != nil {
+		return err
+	} else if len(large) > 0 {
+		return &BlockedError{t.tooLarge(large, "no file was changed")}
+	}
 	to, err := t.planPull(ctx, b, w, base)
 	if err != nil {
 		return err
@@ -186,7 +191,7 @@ func (t *Trunk) mergeOutside(ctx context.Context, ours, theirs gitops.OID, m Mer
 	layouts := t.layouts(ctx, ours, theirs)
 	var stuck []string
 	for _, c := range res.Conflicts {
-		if owner, _ := layouts.Of(c.Path); owner == nil {
+		if dir, _ := layouts.FolderOf(c.Path); dir == "" {
 			stuck = append(stuck, visible.Exact(c.Path))
 		}
 	}

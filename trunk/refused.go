@@ -167,8 +167,15 @@ func (t *Trunk) refusedEntries(ctx context.Context, b *branch) (func(dir string,
 		if err != nil {
 			return nil, err
 		}
+		var moves unitMoves
+		if slices.ContainsFunc(added, func(e Placed) bool { return !t.hasUnit(ctx, b.tree, e.Dir) }) {
+			if moves, err = digest.MovedUnits(ctx, t.git, r.to, b.tree); err != nil {
+				return nil, err
+			}
+		}
 		for _, e := range added {
 			known[[3]string{e.Dir, e.Key(), e.Title}] = true
+			known[[3]string{moves.to(e.Dir), e.Key(), e.Title}] = true
 		}
 	}
 	if len(known) == 0 {

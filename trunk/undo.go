@@ -155,7 +155,7 @@ func (t *Trunk) Undo(ctx context.Context, dryRun bool) (*UndoResult, error) {
 	if w.head != p.After.Head { // the commits are the user's own, and stay
 		res.Commit, res.Uncommitted = w.head, true
 	}
-	if res.Changes, err = t.unitDigest(ctx, m.Tree, w.tree); err != nil || dryRun {
+	if res.Changes, err = digest.News(ctx, t.git, m.Tree, w.tree); err != nil || dryRun {
 		return res, err
 	}
 	if err := t.moveBack(ctx, p.Moved); err != nil {
@@ -260,7 +260,7 @@ func (t *Trunk) Drop(ctx context.Context, id entry.ID, dryRun bool) (*UndoResult
 		return nil, err
 	}
 	res := &UndoResult{Verb: "learn", DryRun: dryRun}
-	if res.Changes, err = t.unitDigest(ctx, b.tree, before); err != nil || dryRun {
+	if res.Changes, err = digest.News(ctx, t.git, b.tree, before); err != nil || dryRun {
 		return res, err
 	}
 	b.changed, b.updates, b.settled = true, nil, nil

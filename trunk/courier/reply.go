@@ -39,6 +39,8 @@ type Reply struct {
 	// Doubt, if not empty, says what the bundle does beyond a contribution.
 	// Nothing proves that it comes from the trunk, so the user must vouch for it.
 	Doubt string
+
+	from, to gitops.OID // what Digest compares
 }
 
 // OpenReply opens the way back. Tip is the trunk as this clone last saw it,
@@ -74,6 +76,7 @@ func (r *Reply) open(ctx context.Context, known gitops.OID, data []byte, branch 
 	if err := r.checkSize(ctx, fork, r.Commit); err != nil {
 		return err
 	}
+	r.from, r.to = fork, r.Commit
 	if r.Digest, err = digest.Trees(ctx, r.store.Repo, fork, r.Commit); err != nil {
 		return err
 	}
@@ -86,6 +89,11 @@ func (r *Reply) open(ctx context.Context, known gitops.OID, data []byte, branch 
 		r.Doubt = "the bundle changes more than the text of units:" + digest.List(risky)
 	}
 	return nil
+}
+
+// News is Digest as a pull words it.
+func (r *Reply) News(ctx context.Context) (*digest.Digest, error) {
+	return digest.News(ctx, r.store.Repo, r.from, r.to)
 }
 
 // trunkIn finds the trunk among a bundle's refs, also in one from `git bundle create`.

@@ -17,7 +17,7 @@ import (
 
 // Build compares two versions of a repository, given the files that differ.
 func Build(from, to Version, changes []Change) (*Digest, error) {
-	return build(NewLayouts(from, to), changes, true)
+	return build(NewLayouts(from, to), changes, forReview)
 }
 
 // BuildUnit compares two versions of one unit, or of a plain skill, whose folder is the root.
@@ -25,11 +25,14 @@ func BuildUnit(name string, from, to Version, changes []Change) (*Digest, error)
 	layouts := NewLayouts(from, to)
 	layouts.whole = true
 	root, err := layouts.at(".")
+	if err == nil {
+		err = layouts.load(root)
+	}
 	if err != nil {
 		return nil, err
 	}
 	root.Name = visible.Exact(name)
-	return build(layouts, changes, true)
+	return build(layouts, changes, forReview)
 }
 
 // pair is a changed file of a unit, with both contents.
@@ -39,26 +42,36 @@ type pair struct {
 	old, new []byte
 }
 
-func (p pair) verb() Verb {
+func (c Change) verb() Verb {
 	switch {
-	case p.Old == "":
+	case c.Old == "":
 		return Added
-	case p.New == "":
+	case c.New == "":
 		return Removed
 	}
 	return Changed
 }
+
+// purpose says how much of a digest is wanted.
+type purpose int
+
+const (
+	forReview  purpose = iota
+	forOutline         // without the text of files and new entries
+	forNews            // nothing is forbidden, since it has landed
+	forScreen          // only what is forbidden
+)
 
 type builder struct {
 	*Digest
 	layouts *Layouts
 	units   map[*Layout]*Unit
 	logged  map[string]bool // logs that are done
-	quoting bool            // false for an outline
+	purpose purpose
 }
 
-func build(layouts *Layouts, changes []Change, quoting bool) (*Digest, error) {
-	b := builder{&Digest{Units: []*Unit{}, Code: []Finding{}, Forbidden: []Finding{}}, layouts, map[*Layout]*Unit{}, map[string]bool{}, quoting}
+func build(layouts *Layouts, changes []Change, purpose purpose) (*Digest, error) {
+	b := builder{&Digest{Units: []*Unit{}, Code: []Finding{}, Forbidden: []Finding{}}, layouts, map[*Layout]*Unit{}, map[string]bool{}, purpose}
 	for _, c := range changes {
 		if err := b.add(c); err != nil {
 			return nil, fmt.Errorf("compare %s: %w", visible.Exact(c.Path), err)
@@ -66,42 +79,42 @@ func build(layouts *Layouts, changes []Change, quoting bool) (*Digest, error) {
 	}
 	// A recount alone is no news.
 	b.Units = slices.DeleteFunc(b.Units, func(u *Unit) bool { return len(u.Entries)+len(u.Schedule)+len(u.Files) == 0 })
-	slices.SortFunc(b.Units, func(a, b *Unit) int { return strings.Compare(a.Path, b.Path) })
+	b.sort()
 	return b.Digest, nil
+}
+
+func (d *Digest) sort() {
+	slices.SortFunc(d.Units, func(a, b *Unit) int { return strings.Compare(a.Path, b.Path) })
 }
 
 func (b *builder) add(c Change) error {
 	if reason := forbiddenPlace(c); reason != "" {
-		b.Forbidden = append(b.Forbidden, Finding{c.Path, reason})
-		return nil
+		return b.unread(c, reason)
 	}
 	layout, err := b.layouts.Of(c.Path)
 	if err != nil {
 		return err
 	}
 	if layout == nil {
-		b.Forbidden = append(b.Forbidden, Finding{c.Path, "outside every unit"})
-		return nil
+		return b.unread(c, "outside every unit")
 	}
 	p, err := b.read(layout, c)
 	if errors.Is(err, errTooLarge) {
-		b.Forbidden = append(b.Forbidden, Finding{c.Path, err.Error()})
-		return nil
+		return b.unread(c, err.Error())
 	} else if err != nil {
 		return err
 	}
-	if reason := foreignAttributes(p); reason != "" {
+	if reason := foreignAttributes(p); reason != "" && b.purpose != forNews {
 		b.Forbidden = append(b.Forbidden, Finding{c.Path, reason})
+	}
+	if b.purpose == forScreen {
+		return nil
 	}
 	for _, reason := range codeIn(layout, p) {
 		b.Code = append(b.Code, Finding{c.Path, reason})
 	}
 
-	u := b.units[layout]
-	if u == nil {
-		u = &Unit{Name: layout.Name, Path: layout.Dir, Change: layout.Change, Entries: []Entry{}, Schedule: []Move{}, Files: []File{}}
-		b.units[layout], b.Units = u, append(b.Units, u)
-	}
+	u := b.unit(layout)
 	file := File{Path: visible.Exact(p.name), Change: p.verb(), Note: modeNote(c)}
 	kind, isLog := layout.Log(p.name)
 	switch {
@@ -117,7 +130,7 @@ func (b *builder) add(c Change) error {
 		if file.Hunks = compare(string(rest), string(p.new)); len(file.Hunks) == 0 && file.Note == "" {
 			return nil
 		}
-	case !b.quoting:
+	case b.purpose == forOutline:
 	case isBinary(p):
 		file.Note = joinNotes(file.Note, fmt.Sprintf("binary, %d bytes, sha256 %.8x", len(p.new), sha256.Sum256(p.new)))
 	default:
@@ -128,6 +141,32 @@ func (b *builder) add(c Change) error {
 	}
 	u.Files = append(u.Files, file)
 	return nil
+}
+
+func (b *builder) unit(layout *Layout) *Unit {
+	if b.units[layout] == nil {
+		b.units[layout] = newUnit(layout)
+		b.Units = append(b.Units, b.units[layout])
+	}
+	return b.units[layout]
+}
+
+func newUnit(layout *Layout) *Unit {
+	return &Unit{Name: layout.Name, Path: layout.Dir, Change: layout.Change, Entries: []Entry{}, Schedule: []Move{}, Files: []File{}}
+}
+
+// unread forbids a change whose content is not compared. News names it under its unit instead.
+func (b *builder) unread(c Change, reason string) error {
+	if b.purpose != forNews {
+		b.Forbidden = append(b.Forbidden, Finding{c.Path, reason})
+		return nil
+	}
+	layout, err := b.layouts.Of(c.Path)
+	if layout != nil {
+		u := b.unit(layout)
+		u.Files = append(u.Files, File{Path: visible.Exact(layout.Relative(c.Path)), Change: c.verb(), Note: reason})
+	}
+	return err
 }
 
 // read returns both contents of a file; a side that lacks it is empty.
@@ -154,12 +193,14 @@ func (b *builder) addLog(u *Unit, layout *Layout, kind entry.Kind) error {
 	var pairs []pair
 	for _, file := range files {
 		p, err := b.read(layout, Change{Path: file})
-		if err != nil && !errors.Is(err, errTooLarge) { // that one is reported under its own name
+		if errors.Is(err, errTooLarge) { // it is reported under its own name
+			p.old, p.new = nil, nil
+		} else if err != nil {
 			return err
 		}
 		pairs = append(pairs, p)
 	}
-	entries, prose := compareLogs(kind, pairs, b.quoting)
+	entries, prose := compareLogs(kind, pairs, b.purpose != forOutline)
 	u.Entries, u.Files = append(u.Entries, entries...), append(u.Files, prose...)
 	return nil
 }

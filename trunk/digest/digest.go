@@ -47,10 +47,12 @@ const (
 type Unit struct {
 	Name string `json:"name"`
 	// Path is the unit's folder as git has it, "." for the root.
-	Path     string  `json:"path"`
-	Change   Verb    `json:"change"`
-	Entries  []Entry `json:"entries"`
-	Schedule []Move  `json:"schedule"`
+	Path string `json:"path"`
+	// MovedFrom is its earlier folder. Only News follows a move.
+	MovedFrom string  `json:"moved_from,omitempty"`
+	Change    Verb    `json:"change"`
+	Entries   []Entry `json:"entries"`
+	Schedule  []Move  `json:"schedule"`
 	// Files holds all that is neither an entry nor a schedule move.
 	Files []File `json:"files"`
 	// Tests is for the caller to fill in; see Digest.Cover.

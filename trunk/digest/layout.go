@@ -41,8 +41,32 @@ func NewLayouts(from, to Version) *Layouts {
 
 // Of returns the innermost unit that owns a file, or nil.
 func (l *Layouts) Of(file string) (*Layout, error) {
+	u, err := l.owner(file)
+	if u == nil || err != nil {
+		return nil, err
+	}
+	if err := l.load(u); err != nil {
+		return nil, err
+	}
+	return u, nil
+}
+
+// FolderOf returns the folder of the unit that Of finds, or "". It seldom has to read a state file.
+func (l *Layouts) FolderOf(file string) (string, error) {
+	u, err := l.owner(file)
+	if u == nil {
+		return "", err
+	}
+	return u.Dir, nil
+}
+
+// owner is Of, with a layout that may not be loaded yet.
+func (l *Layouts) owner(file string) (*Layout, error) {
 	for dir := path.Dir(file); ; dir = path.Dir(dir) {
 		u, err := l.at(dir)
+		if err == nil && u != nil && (dir == "." || u.Change == Added) { // these own only some files
+			err = l.load(u)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -74,41 +98,46 @@ func (l *Layouts) at(dir string) (*Layout, error) {
 	if u, seen := l.known[dir]; seen {
 		return u, nil
 	}
-	var states [2][]byte
-	var present [2]bool
-	for i, v := range []Version{l.from, l.to} {
-		data, err := v.ReadFile(path.Join(dir, stateFile))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errTooLarge) {
-			return nil, err
-		}
-		states[i], present[i] = data, !errors.Is(err, fs.ErrNotExist)
+	before, errBefore := has(l.from, path.Join(dir, stateFile))
+	after, errAfter := has(l.to, path.Join(dir, stateFile))
+	if err := cmp.Or(errBefore, errAfter); err != nil {
+		return nil, err
 	}
 	var u *Layout
 	switch {
-	case present[0] && present[1]:
-		u = readLayout(dir, states[0], Changed)
-	case present[0]:
-		u = readLayout(dir, states[0], Removed)
-	case present[1]:
-		u = readLayout(dir, states[1], Added)
-	case dir == "." && l.whole:
-		u = readLayout(dir, nil, Changed)
+	case before && !after:
+		u = &Layout{Dir: dir, Change: Removed}
+	case after && !before:
+		u = &Layout{Dir: dir, Change: Added}
+	case before, dir == "." && l.whole:
+		u = &Layout{Dir: dir, Change: Changed}
 	}
 	l.known[dir] = u
 	return u, nil
 }
 
-// readLayout falls back on the usual names, so that a broken state file hides nothing.
-func readLayout(dir string, state []byte, change Verb) *Layout {
-	u, _ := unit.Open(unit.Memory{stateFile: state}, dir) // fails only without a state file
-	own := u.OwnFiles()
-	if change == Added {
+// load reads a unit's state. It falls back on the usual names, so that a broken state file hides nothing.
+func (l *Layouts) load(u *Layout) error {
+	if u.unit != nil {
+		return nil
+	}
+	side := l.from
+	if u.Change == Added {
+		side = l.to
+	}
+	state, err := side.ReadFile(path.Join(u.Dir, stateFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errTooLarge) {
+		return err
+	}
+	u.unit, _ = unit.Open(unit.Memory{stateFile: state}, u.Dir) // fails only without a state file
+	u.Name, u.own = phrase.Clip(visible.Exact(cmp.Or(u.unit.Name, path.Base(u.Dir))), 80), u.unit.OwnFiles()
+	if u.Change == Added {
 		// A new state file may name anything as its main file; only a document is believed.
-		own = slices.DeleteFunc(own, func(name string) bool {
+		u.own = slices.DeleteFunc(u.own, func(name string) bool {
 			return !isMarkdown(name) && name != stateFile && name != unit.SuiteFile && name != unit.AttributesFile
 		})
 	}
-	return &Layout{Dir: dir, Change: change, Name: phrase.Clip(visible.Exact(cmp.Or(u.Name, path.Base(dir))), 80), unit: u, own: own}
+	return nil
 }
 
 // Relative returns a path from the unit's folder.

@@ -113,6 +113,9 @@ func (d *Digest) parts(s style) []string {
 			name += " (" + visible.Exact(u.Path) + ")"
 		}
 		parts = append(parts, s.heading(string(u.Change), name))
+		if u.MovedFrom != "" {
+			item("moved from "+s.quote(visible.Exact(u.MovedFrom)), "", nil, false)
+		}
 		if u.Tests != nil {
 			item("tests: "+s.quote(u.Tests.String()), "", nil, false)
 		}

@@ -46,18 +46,42 @@ func (t tree) ReadFile(path string) ([]byte, error) {
 	return t.git.ReadBlob(t.ctx, e.ID)
 }
 
+// has reports whether a version has a file. A tree knows that without reading it.
+func has(v Version, file string) (bool, error) {
+	if t, ok := v.(tree); ok {
+		e, err := t.git.Entry(t.ctx, t.id, file)
+		return e.Mode.IsFile(), err
+	}
+	_, err := v.ReadFile(file)
+	if err == nil || errors.Is(err, errTooLarge) {
+		return true, nil
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return false, err
+}
+
 // Trees compares two trees or commits. It moves no ref and writes no object.
 func Trees(ctx context.Context, git *gitops.Repo, from, to gitops.OID) (*Digest, error) {
-	return compareTrees(ctx, git, from, to, true)
+	return compareTrees(ctx, git, from, to, forReview)
 }
 
 // Outline is Trees without the text of files and new entries, which is most of its cost. It is
 // for deciding and naming, never for showing a reviewer.
 func Outline(ctx context.Context, git *gitops.Repo, from, to gitops.OID) (*Digest, error) {
-	return compareTrees(ctx, git, from, to, false)
+	return compareTrees(ctx, git, from, to, forOutline)
 }
 
-func compareTrees(ctx context.Context, git *gitops.Repo, from, to gitops.OID, quoting bool) (*Digest, error) {
+// Screen returns only what Trees would list as forbidden.
+func Screen(ctx context.Context, git *gitops.Repo, from, to gitops.OID) ([]Finding, error) {
+	d, err := compareTrees(ctx, git, from, to, forScreen)
+	if err != nil {
+		return nil, err
+	}
+	return d.Forbidden, nil
+}
+
+func compareTrees(ctx context.Context, git *gitops.Repo, from, to gitops.OID, purpose purpose) (*Digest, error) {
 	diff, err := git.DiffTrees(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -66,9 +90,9 @@ func compareTrees(ctx context.Context, git *gitops.Repo, from, to gitops.OID, qu
 	for i, c := range diff {
 		changes[i] = Change{c.Path, c.Old.Mode, c.New.Mode}
 	}
-	d, err := build(NewLayouts(Tree(ctx, git, from), Tree(ctx, git, to)), changes, quoting)
-	if err != nil {
-		return nil, err
+	d, err := build(NewLayouts(Tree(ctx, git, from), Tree(ctx, git, to)), changes, purpose)
+	if err != nil || purpose == forNews {
+		return d, err
 	}
 	return d, d.forbidTwins(ctx, git, from, to, changes)
 }

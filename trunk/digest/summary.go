@@ -48,6 +48,9 @@ func (u *Unit) Summary() string {
 		votes += max(e.Helpful, 0) + max(e.Harmful, 0)
 	}
 	var parts []string
+	if u.MovedFrom != "" {
+		parts = append(parts, "moved from "+visible.Exact(u.MovedFrom)+" to "+visible.Exact(u.Path))
+	}
 	say := func(n int, noun, after string) {
 		if n > 0 {
 			parts = append(parts, phrase.Count(n, noun)+after)

@@ -8,6 +8,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/config"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
 	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -26,7 +27,7 @@ func (a *App) beyond(ctx context.Context, r *repo.Repo, only *repo.Unit) (trunk.
 	found, err := t.Beyond(ctx, dir)
 	if err != nil && ctx.Err() == nil { // as in a partial clone that is offline; the work tree can still be read
 		a.Notef("warning: entries that only %s has are left out, because it cannot be read; 'git fetch' may mend that (%v)", t.Name(), err)
-		return trunk.Beyond{}, nil
+		return found, nil
 	}
 	return found, err
 }
@@ -90,7 +91,7 @@ func (a *App) trunkToRead(ctx context.Context, r *repo.Repo) (*trunk.Trunk, erro
 	return t, err
 }
 
-// unitElsewhere finds a unit that only the fetched trunk has, or nil.
+// unitElsewhere finds a unit by a name or folder that only the fetched trunk has, or nil.
 func (a *App) unitElsewhere(ctx context.Context, name string) (*repo.Unit, error) {
 	r, err := a.Repo()
 	if err != nil {
@@ -107,6 +108,14 @@ func (a *App) unitElsewhere(ctx context.Context, name string) (*repo.Unit, error
 	}
 	if units = named(units, name); len(units) != 1 {
 		return nil, err
+	}
+	dir, err := t.FolderHere(ctx, units[0].Path)
+	if err != nil {
+		return nil, err
+	}
+	if here, err := r.UnitAt(dir); err == nil {
+		a.Notef("note: %s on %s is %s in this work tree", visible.Exact(units[0].Path), t.Name(), visible.Exact(dir))
+		return here, nil
 	}
 	a.Notef("note: %s is on %s and not in this work tree, so only its entries are within reach", units[0].Name, t.Name())
 	return units[0], nil

@@ -43,7 +43,7 @@ func arrivals(ctx context.Context, git *gitops.Repo, from gitops.OID) (string, e
 	if err != nil {
 		return "", err
 	}
-	d, err := digest.Trees(ctx, git, from, head)
+	d, err := digest.News(ctx, git, from, head)
 	if err != nil {
 		return "", err
 	}

@@ -50,11 +50,9 @@ func (a *App) Log(ctx context.Context, req LogRequest) (LogResult, error) {
 	if err != nil {
 		return LogResult{}, err
 	}
-	for _, problem := range problems {
-		// An empty list would say that there are no entries, which nobody knows.
-		if problem.Line == 0 || len(entries) == 0 {
-			return LogResult{}, problem
-		}
+	// An empty list would say that there are no entries, which nobody knows.
+	if len(problems) > 0 && len(entries) == 0 {
+		return LogResult{}, problems[0]
 	}
 	a.warn(problems)
 	result := LogResult{Entries: []LogEntry{}}

@@ -50,12 +50,12 @@ func (a *App) Pull(ctx context.Context, req trunk.PullRequest) (*PullResult, err
 	return &PullResult{pulled, list(a.staleCopies(ctx, r, pulled))}, err
 }
 
-// coverArrivals gives the driver those new units that have no attributes of
+// coverArrivals gives the driver those new or moved units that have no attributes of
 // their own, as the post-merge hook does after a plain pull.
 func coverArrivals(ctx context.Context, r *repo.Repo, arrived *digest.Digest) error {
 	var folders []string
 	for _, u := range arrived.Units {
-		if u.Change == digest.Added {
+		if u.Change == digest.Added || u.MovedFrom != "" {
 			folders = append(folders, u.Path)
 		}
 	}

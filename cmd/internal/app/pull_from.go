@@ -50,7 +50,7 @@ func (a *App) PullFrom(ctx context.Context, req PullFromRequest) (*PullResult, e
 	}
 	defer reply.Discard()
 	if req.DryRun {
-		return &PullResult{rehearsedPull(t, reply), []StaleCopy{}}, nil
+		return rehearsedPull(ctx, t, reply)
 	}
 	if reply.Doubt != "" && !req.Trust && (a.Confirm == nil || !a.Confirm(req.File+": "+reply.Doubt+"\nDid it come from the trunk's maintainer?")) {
 		return nil, fmt.Errorf("%s: refused: %s\nAnyone can write a bundle. If this one came from the trunk's maintainer, run this again with --trust.", req.File, reply.Doubt)
@@ -68,15 +68,19 @@ func (a *App) PullFrom(ctx context.Context, req PullFromRequest) (*PullResult, e
 }
 
 // rehearsedPull shows what the bundle holds; merging it would need the trunk's ref moved.
-func rehearsedPull(t *trunk.Trunk, reply *courier.Reply) *trunk.PullResult {
+func rehearsedPull(ctx context.Context, t *trunk.Trunk, reply *courier.Reply) (*PullResult, error) {
+	news, err := reply.News(ctx)
+	if err != nil {
+		return nil, err
+	}
 	res := &trunk.PullResult{
-		Trunk: t.Name(), Commit: reply.Commit, Arrived: reply.Digest, Entries: list(reply.Digest.IDs()), OtherFiles: len(reply.Digest.Forbidden),
+		Trunk: t.Name(), Commit: reply.Commit, Arrived: news, Entries: list(news.IDs()), OtherFiles: len(reply.Digest.Forbidden),
 		Settled: []trunk.Settlement{}, Conflicts: []trunk.Conflict{}, Warnings: []string{}, DryRun: true,
 	}
-	if res.Arrived.Forbidden = res.Arrived.Forbidden[:0]; reply.Doubt != "" {
+	if reply.Doubt != "" {
 		res.Warnings = append(res.Warnings, "a real run needs --trust, because "+reply.Doubt)
 	}
-	return res
+	return &PullResult{res, []StaleCopy{}}, nil
 }
 
 // knownTrunk is the trunk as last fetched or, where this repository is the

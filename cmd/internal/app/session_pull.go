@@ -66,6 +66,9 @@ func (a *App) pullUnattended(ctx context.Context) (string, error) {
 	if pulled != nil && len(pulled.Conflicts) > 0 {
 		return "", keepNews(r, []string{"nothing was pulled, because the trunk conflicts with this clone's work; run 'git evergreen pull'"})
 	}
+	if blocked, ok := errors.AsType[*trunk.BlockedError](err); ok {
+		return "", keepNews(r, []string{"nothing was pulled: " + blocked.Message})
+	}
 	if err == nil {
 		pulled, err = a.Pull(ctx, trunk.PullRequest{Offline: true, Since: since})
 	}

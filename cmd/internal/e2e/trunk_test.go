@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -22,6 +23,7 @@ import (
 //	lesson DIR WORD [FLAG...]   learn a lesson about WORD in the unit deploy; $WORD is its ID
 //	clean DIR                   git status shows nothing there
 //	ontrunk [FILE]              print a file of the unit (its learnings by default) as the trunk has it
+//	pad FILE MB                 add so many megabytes of text to a file
 //	eventually PROGRAM...       repeat a program until it succeeds
 func TestTrunk(t *testing.T) {
 	runScripts(t, "trunk", scriptCommands{
@@ -38,6 +40,12 @@ func TestTrunk(t *testing.T) {
 		},
 		"ontrunk": func(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Check(ts.Exec("git", "-C", "trunk.git", "show", "HEAD:skills/deploy/"+append(args, "LEARNINGS.md")[0]))
+		},
+		"pad": func(ts *testscript.TestScript, _ bool, args []string) {
+			megabytes, err := strconv.Atoi(args[1])
+			ts.Check(err)
+			text := ts.ReadFile(args[0]) + strings.Repeat(strings.Repeat("filler ", 146)+".\n", megabytes<<10)
+			ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
 		},
 		"eventually": func(ts *testscript.TestScript, _ bool, args []string) {
 			for end := time.Now().Add(2 * time.Minute); ts.Exec(args[0], args[1:]...) != nil; time.Sleep(100 * time.Millisecond) {

@@ -1,0 +1,52 @@
+package trunk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-evergreen/git-evergreen/gitops"
+	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/protocol/visible"
+)
+
+// grownTooLarge lists the logs and state files that are past the limit in to, and were not in from.
+func (t *Trunk) grownTooLarge(ctx context.Context, from, to gitops.OID) (files []string, err error) {
+	units, err := t.changedUnits(ctx, from, to)
+	delete(units, "")
+	layouts := t.layouts(ctx, from, to)
+	for _, changes := range units {
+		for _, c := range changes {
+			if !t.pastLimit(ctx, c.New) || t.pastLimit(ctx, c.Old) {
+				continue
+			}
+			owner, err := layouts.Of(c.Path)
+			if err != nil {
+				return nil, err
+			}
+			name := owner.Relative(c.Path)
+			if _, isLog := owner.Log(name); isLog || name == unit.StateFile {
+				files = append(files, visible.Exact(c.Path))
+			}
+		}
+	}
+	slices.Sort(files)
+	return files, err
+}
+
+func (t *Trunk) pastLimit(ctx context.Context, e gitops.TreeEntry) bool {
+	if !e.Mode.IsFile() {
+		return false
+	}
+	blob, err := t.git.Stat(ctx, string(e.ID)) // a fault shows when the file is read
+	return err == nil && blob.Size > unit.MaxFileSize
+}
+
+// tooLarge words what such files on the trunk mean for this clone, and the way out.
+func (t *Trunk) tooLarge(files []string, effect string) string {
+	return fmt.Sprintf("%s on %s: larger than the limit of 32 MB, so %s.\n"+
+		"'log', 'search' and 'recall' still show the trunk's other entries, and 'publish' sends work on other files. "+
+		"Anyone can mend it on %s: take it with 'git pull', move old entries to another file, commit and push.",
+		strings.Join(files, ", "), t.Name(), effect, t.Branch)
+}
