@@ -88,14 +88,13 @@ func needsOf(c card, index int, argument string) []need {
 		}
 	}
 	for _, e := range c.Entries {
-		if e.Kind != entry.Learning || e.Archived || e.ID == "" {
+		if !isStanding(e) || e.ID == "" {
 			continue
 		}
 		switch status, anchor, title := e.Status(), entryAnchor(index, e.ID), phrase.Clip(e.Title, 60); {
-		case status.State != entry.Active:
 		case status.Harmful > status.Helpful:
 			add(harmfulLesson, anchor, fmt.Sprintf("“%s” helped %d, harmed %d", title, status.Helpful, status.Harmful), "why", string(e.ID))
-		case status.Helpful >= unit.PromoteAt:
+		case status.State == entry.Active && status.Helpful >= unit.PromoteAt:
 			add(readyToPromote, anchor, fmt.Sprintf("“%s” helped %d times", title, status.Helpful), "promote", string(e.ID))
 		}
 	}

@@ -127,6 +127,11 @@ func (c card) Concerns() []concern {
 	return slices.Compact(concerns)
 }
 
+// isStanding reports whether e is one of the lessons that the page counts.
+func isStanding(e app.SurveyedEntry) bool {
+	return e.Kind == entry.Learning && !e.Archived && e.Status().State != entry.Retired
+}
+
 func totalsOf(cards []card) (t totals) {
 	for _, c := range cards {
 		if c.Status != schedule.Unscheduled {
@@ -142,7 +147,7 @@ func totalsOf(cards []card) (t totals) {
 			}
 		}
 		for _, e := range c.Entries {
-			if e.Kind == entry.Learning && !e.Archived {
+			if isStanding(e) {
 				t.Lessons++
 			}
 		}
@@ -156,7 +161,7 @@ func latestLessons(cards []card) []lesson {
 	for _, c := range cards {
 		for _, log := range c.Logs {
 			for _, e := range slices.Backward(log.Entries) {
-				if e.Kind == entry.Learning && !e.Archived {
+				if isStanding(e.SurveyedEntry) {
 					all = append(all, lesson{cmp.Or(e.Anchor, c.Anchor), e.Title, c.Name, e.Date})
 				}
 			}
@@ -170,7 +175,7 @@ func contributors(cards []card) []share {
 	counts := map[string]int{}
 	for _, c := range cards {
 		for _, e := range c.Entries {
-			if e.Kind == entry.Learning {
+			if isStanding(e) {
 				counts[cmp.Or(e.Contributor, "not committed here")]++
 			}
 		}
