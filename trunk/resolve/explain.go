@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -89,8 +90,8 @@ func (d *Desk) explain(ctx context.Context) error {
 		ourLogs, theirLogs := d.logsOf(ctx, f.unit, ours), d.logsOf(ctx, f.unit, theirs)
 		for ; start < len(d.Conflicts) && d.Conflicts[start].file == f; start++ {
 			c := &d.Conflicts[start]
-			c.Ours.From, c.Ours.Entries = ours.name, ourLogs.reasons(c, c.Ours.Text)
-			c.Theirs.From, c.Theirs.Entries = theirs.name, theirLogs.reasons(c, c.Theirs.Text)
+			c.Ours.From, c.Ours.Entries = ours.name, ourLogs.reasons(c, c.Ours.Text, c.Theirs.Text)
+			c.Theirs.From, c.Theirs.Entries = theirs.name, theirLogs.reasons(c, c.Theirs.Text, c.Ours.Text)
 		}
 	}
 	return ctx.Err()
@@ -125,23 +126,36 @@ func (d *Desk) logsOf(ctx context.Context, u *repo.Unit, o origin) sideLogs {
 	}
 	before := read(o.from)
 	for id, e := range logs.byID {
-		if id.Kind() == entry.Change && (before[id] == nil || !entry.SameTitle(before[id], e)) && !strings.HasPrefix(e.Title, settledTitle) {
+		if id.Kind() == entry.Change && (before[id] == nil || !entry.SameTitle(before[id], e)) {
 			logs.changes = append(logs.changes, e)
 		}
 	}
-	slices.SortFunc(logs.changes, func(a, b *entry.Entry) int { return strings.Compare(b.Date+string(b.ID), a.Date+string(a.ID)) })
+	slices.SortFunc(logs.changes, func(a, b *entry.Entry) int {
+		// IDs are random, so within a day the changelog's order tells which is newer.
+		return cmp.Or(strings.Compare(b.Date, a.Date), a.Line-b.Line, strings.Compare(string(b.ID), string(a.ID)))
+	})
 	return logs
 }
 
 // reasons returns the side's changes that name the conflict's file or entry,
-// then what those and the edit itself cite.
-func (l sideLogs) reasons(c *Conflict, edit string) []Reason {
-	var found []*entry.Entry
-	cited := edit
-	for _, e := range l.changes {
-		if files := e.Value("files"); files == "" || strings.Contains(files, path.Base(c.File)) || (c.Entry != "" && strings.Contains(e.Text, string(c.Entry))) {
-			found, cited = append(found, e), cited+"\n"+e.Value("because")
+// then what those and the edit itself cite. An earlier settlement counts only
+// if it gave the edit its words, and then the changes that it overruled do not.
+func (l sideLogs) reasons(c *Conflict, edit, rival string) []Reason {
+	changes := slices.DeleteFunc(slices.Clone(l.changes), func(e *entry.Entry) bool {
+		files := e.Value("files")
+		return files != "" && !strings.Contains(files, path.Base(c.File)) && (c.Entry == "" || !strings.Contains(e.Text, string(c.Entry)))
+	})
+	found, whole := settlementsBehind(changes, c, edit, rival)
+	overruled := l.overruled(found)
+	for _, e := range changes {
+		if !isSettlement(e) {
+			found = append(found, e)
 		}
+	}
+	found = slices.DeleteFunc(found, func(e *entry.Entry) bool { return whole && overruled[e.ID] })
+	cited := edit
+	for _, e := range found {
+		cited += "\n" + e.Value("because")
 	}
 	found = found[:min(len(found), maxReasons/2)]
 	for _, citation := range entry.Citations(cited) {

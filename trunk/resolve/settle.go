@@ -54,8 +54,6 @@ type Done struct {
 	Merged []string `json:"merged"`
 }
 
-const settledTitle = "Settle a conflict in "
-
 // draft is one unit's edits, none of which is written until all have succeeded.
 type draft struct {
 	unit    *repo.Unit
@@ -226,24 +224,29 @@ func (f *file) check(text string, decision Decision) error {
 	return nil
 }
 
+// place names the conflict in its unit's changelog.
+func (c Conflict) place() string {
+	if within := cmp.Or(string(c.Entry), c.Section); within != "" {
+		return c.file.name + " (" + within + ")"
+	}
+	return c.file.name
+}
+
 // record writes the changelog entry for a settlement and, if both edits stay, the contradiction.
 func (dr *draft) record(c Conflict, decision Decision, kept string, at unit.Moment) (entry.ID, error) {
 	u, err := unit.Open(masked{dr.files}, dr.unit.Path)
 	if err != nil {
 		return "", err
 	}
-	place := c.file.name
-	if within := cmp.Or(string(c.Entry), c.Section); within != "" {
-		place += " (" + within + ")"
-	}
+	place := c.place()
 	change := unit.Change{Title: settledTitle + place, Files: place, Because: cmp.Or(decision.Why, "two clones changed the same text")}
 	for _, edit := range []Edit{c.Ours, c.Theirs} {
-		verdict := "Not kept"
+		verdict := verdictLost
 		switch {
 		case edit.Text == kept && decision.Keep != KeepText:
-			verdict = "Kept"
+			verdict = verdictKept
 		case decision.Keep == KeepBoth:
-			verdict = "Also holds until the next refresh"
+			verdict = verdictAlso
 		}
 		note := verdict + ", " + quoted(edit.Text)
 		for _, reason := range edit.Entries {
@@ -251,8 +254,8 @@ func (dr *draft) record(c Conflict, decision Decision, kept string, at unit.Mome
 		}
 		change.Notes = append(change.Notes, note)
 	}
-	if decision.Keep == KeepText {
-		change.Notes = append(change.Notes, "Written in their place, "+quoted(kept))
+	if decision.Keep == KeepText || !slices.Contains([]string{c.Ours.Text, c.Theirs.Text, c.Ours.Text + c.Theirs.Text}, kept) {
+		change.Notes = append(change.Notes, verdictWritten+", "+quoted(kept))
 	}
 	id, err := u.AddChange(change, at)
 	if err == nil && decision.Keep == KeepBoth {
@@ -263,7 +266,7 @@ func (dr *draft) record(c Conflict, decision Decision, kept string, at unit.Mome
 
 func quoted(text string) string {
 	if strings.TrimSpace(text) == "" {
-		return "the removal of this text"
+		return removal
 	}
 	return "“" + entry.Escape(text) + "”"
 }
