@@ -33,13 +33,8 @@ func (b Beyond) WithVotes(dir string, e *entry.Entry) *entry.Entry {
 		return e
 	}
 	for _, other := range b.voted[entryKey{dir, e.Key()}] {
-		if !Alike(e, other) {
-			continue
-		}
-		for _, token := range other.Tokens() {
-			if !slices.Contains(e.Tokens(), token) {
-				e = e.WithVote(token, other.Status().LastConfirmed)
-			}
+		if Alike(e, other) {
+			e = e.WithVotesOf(other)
 		}
 	}
 	return e

@@ -131,3 +131,13 @@ func (e *Entry) WithVote(token Token, day string) *Entry {
 	}
 	return e.WithStatus(status).WithTokens(append(e.Tokens(), token))
 }
+
+// WithVotesOf returns the entry with the votes that only another copy of it has.
+func (e *Entry) WithVotesOf(other *Entry) *Entry {
+	for _, token := range other.Tokens() {
+		if !slices.Contains(e.Tokens(), token) {
+			e = e.WithVote(token, other.Status().LastConfirmed)
+		}
+	}
+	return e
+}

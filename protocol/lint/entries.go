@@ -113,7 +113,7 @@ func (l *linter) checkLessons(log *unit.Log) {
 	var standing []*entry.Entry
 	var words []search.Lesson
 	for _, e := range log.Entries {
-		status := e.Status()
+		status := l.around.WithVotes(e).Status()
 		if status.Detail != "" && e.ID != "" { // where a word that names no state ends up
 			l.checkState(log.File, e)
 		}

@@ -10,8 +10,10 @@ import (
 
 type nothingAround struct{}
 
-func (nothingAround) Exists(string) bool          { return false }
-func (nothingAround) Lacks(string, entry.ID) bool { return true }
+func (nothingAround) Exists(string) bool                    { return false }
+func (nothingAround) Lacks(string, entry.ID) bool           { return true }
+func (nothingAround) Find(string, entry.ID) *entry.Entry    { return nil }
+func (nothingAround) WithVotes(e *entry.Entry) *entry.Entry { return e }
 
 // FuzzUnit covers the readers of links, citations and front matter.
 func FuzzUnit(f *testing.F) {

@@ -47,6 +47,10 @@ type Surroundings interface {
 	// Lacks reports whether an entry is known to be missing: from the unit of
 	// that name or, for "", from this unit's copies on other branches.
 	Lacks(unit string, id entry.ID) bool
+	// Find returns an entry from the same places as Lacks looks in, or nil.
+	Find(unit string, id entry.ID) *entry.Entry
+	// WithVotes returns an entry of this unit with the votes cast on other branches.
+	WithVotes(e *entry.Entry) *entry.Entry
 }
 
 type linter struct {
@@ -80,6 +84,7 @@ func Unit(u *unit.Unit, around Surroundings) []Finding {
 	}
 	l.checkLinks()
 	l.checkEntries()
+	l.checkRules()
 	l.checkBudgets()
 	l.checkSearchPlan()
 	l.checkFrontMatter()

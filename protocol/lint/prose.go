@@ -41,6 +41,34 @@ func (l *linter) checkBudgets() {
 	}
 }
 
+// checkRules finds the lines of the main file that keep a retired lesson in force.
+func (l *linter) checkRules() {
+	for _, rule := range l.Rules() {
+		e := l.lessonOf(rule)
+		if e == nil || e.Status().State != entry.Retired {
+			continue
+		}
+		prefix := strings.TrimPrefix(rule.Unit+":", ":")
+		if into := unit.FoldedInto(e); into != "" {
+			l.report(Warning, "retired-rule", l.Main, rule.Line, "%s%s was folded into %[1]s%[3]s; cite that one, and keep the rule once", prefix, rule.ID, into)
+		} else {
+			l.report(Warning, "retired-rule", l.Main, rule.Line, "%s%s is retired (%s), and agents still follow this line; take the rule out or, if it still holds, only the ID", prefix, rule.ID, e.Status().Detail)
+		}
+	}
+}
+
+func (l *linter) lessonOf(rule unit.Rule) *entry.Entry {
+	for _, log := range l.logs {
+		if log.Kind != entry.Learning || rule.Unit != "" {
+			continue
+		}
+		if e := log.Find(rule.ID); e != nil {
+			return e
+		}
+	}
+	return l.around.Find(rule.Unit, rule.ID)
+}
+
 func (l *linter) checkSearchPlan() {
 	i := slices.IndexFunc(l.logs, func(log *unit.Log) bool { return log.Kind == entry.Finding && !log.Archive })
 	if i < 0 {

@@ -2,9 +2,11 @@ package unit
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
+	"github.com/git-evergreen/git-evergreen/protocol/markdown"
 )
 
 // Retirement asks for a learning to be retired.
@@ -12,6 +14,8 @@ type Retirement struct {
 	ID   entry.ID
 	Why  string
 	Into entry.ID // the learning that it duplicates, which takes its votes and citations
+	// WithVotes, if set, adds the votes that the duplicate got outside these files.
+	WithVotes func(*entry.Entry) *entry.Entry
 }
 
 // Retire moves a learning to the archive, with the reason. It reports false
@@ -42,7 +46,11 @@ func (u *Unit) Retire(r Retirement, at Moment) (bool, error) {
 		return false, err
 	}
 	if r.Into != "" {
-		if err := u.fold(e, r.Into); err != nil {
+		duplicate := e
+		if r.WithVotes != nil {
+			duplicate = r.WithVotes(e)
+		}
+		if err := u.fold(duplicate, r.Into); err != nil {
 			return false, err
 		}
 		archive = u.Archive(entry.Learning)
@@ -54,4 +62,44 @@ func (u *Unit) Retire(r Retirement, at Moment) (bool, error) {
 	log = u.Log(entry.Learning)
 	log.Remove(log.Find(r.ID))
 	return true, u.Save(log)
+}
+
+// Rule is a line of the main file that rests on a learning.
+type Rule struct {
+	Line int
+	Text string
+	Unit string // set if the learning is another unit's
+	ID   entry.ID
+}
+
+// Rules lists the main file's citations of learnings, each once a line. One
+// that follows "retired" or "supersedes" tells of the past, and is left out.
+func (u *Unit) Rules() []Rule {
+	text, _ := u.ReadText(u.Main) // a file that cannot be read has no rules
+	var rules []Rule
+	for line := range markdown.Lines(text) {
+		if line.Zone != markdown.Live {
+			continue
+		}
+		live, first := markdown.StripComments(line.Text), len(rules)
+		for _, cited := range entry.Citations(live) {
+			if cited.ID.Kind() != entry.Learning || tellsOfPast(live, cited) {
+				continue
+			}
+			rule := Rule{line.Number, strings.TrimSpace(line.Text), cited.Unit, cited.ID}
+			if rule.Unit == u.Name {
+				rule.Unit = ""
+			}
+			if !slices.Contains(rules[first:], rule) {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
+}
+
+func tellsOfPast(line string, cited entry.Citation) bool {
+	before := strings.TrimRight(strings.TrimSuffix(line[:cited.Start], cited.Unit+":"), " :`*_[")
+	word := strings.ToLower(before[strings.LastIndexAny(before, " \t(*_")+1:])
+	return word == "retired" || word == "supersedes"
 }

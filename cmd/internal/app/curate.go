@@ -3,9 +3,12 @@ package app
 import (
 	"context"
 	"fmt"
+	"path"
+	"slices"
 
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/trunk"
 )
 
 // Standing is a learning's status after a vote, a promotion or a retirement.
@@ -17,7 +20,17 @@ type Standing struct {
 	Helpful int         `json:"helpful"`
 	Harmful int         `json:"harmful"`
 	Where   Where       `json:"where"`
-	Next    string      `json:"next,omitempty"` // what its votes now call for
+	Next    string      `json:"next,omitempty"` // what its votes or its retirement now call for
+	// Rules is the lines of the main file that a retirement has left in force.
+	Rules []RuleInForce `json:"rules,omitempty"`
+}
+
+// RuleInForce is a line of a main file that rests on a retired learning.
+type RuleInForce struct {
+	File  string `json:"file"` // from the repository's root
+	Line  int    `json:"line"`
+	Text  string `json:"text"`
+	Where Where  `json:"where"`
 }
 
 // VoteRequest counts one use of a learning.
@@ -33,10 +46,12 @@ func (a *App) Vote(ctx context.Context, req VoteRequest) (Standing, error) {
 		return Standing{}, unit.Inputf("give either --helpful or --harmful")
 	}
 	place := placement{Offer: true, Here: req.Here, DryRun: req.DryRun, Subject: "vote"}
-	s, err := a.curate(ctx, req.Unit, req.ID, place, func(u *unit.Unit, id entry.ID) (entry.Status, error) {
-		return u.Vote(id, req.Helpful, a.Moment())
+	s, err := a.curate(ctx, req.Unit, req.ID, place, func(u *unit.Unit, l lessonAtHand) error {
+		_, err := u.Vote(l.id, req.Helpful, a.Moment())
+		return err
 	})
 	switch {
+	case s.State == entry.Retired:
 	case s.Harmful > s.Helpful:
 		s.Next = fmt.Sprintf("it has harmed more than it helped: git evergreen retire %s %s --why ...", s.Unit, s.ID)
 	case s.State == entry.Active && s.Helpful >= unit.PromoteAt:
@@ -53,8 +68,9 @@ type PromoteRequest struct {
 
 // Promote folds a learning's rule into the main file, and logs the change.
 func (a *App) Promote(ctx context.Context, req PromoteRequest) (Standing, error) {
-	s, err := a.curate(ctx, req.Unit, req.ID, placement{DryRun: req.DryRun, Subject: "promote"}, func(u *unit.Unit, id entry.ID) (entry.Status, error) {
-		return u.Promote(unit.Promotion{ID: id, Section: req.Section, NoEdit: req.NoEdit}, a.Moment())
+	s, err := a.curate(ctx, req.Unit, req.ID, placement{DryRun: req.DryRun, Subject: "promote"}, func(u *unit.Unit, l lessonAtHand) error {
+		_, err := u.Promote(unit.Promotion{ID: l.id, Section: req.Section, NoEdit: req.NoEdit}, a.Moment())
+		return err
 	})
 	if err == nil && s.Helpful < unit.PromoteAt {
 		a.Notef("note: %s has %d of the usual %d confirmations", s.ID, s.Helpful, unit.PromoteAt)
@@ -69,6 +85,7 @@ type RetireRequest struct {
 }
 
 // Retire moves a learning to the archive, or folds it into the one it duplicates.
+// The main file's wording is people's, so its rules are named and not removed.
 func (a *App) Retire(ctx context.Context, req RetireRequest) (Standing, error) {
 	var into entry.ID
 	place := placement{DryRun: req.DryRun, Subject: "retire"}
@@ -79,23 +96,102 @@ func (a *App) Retire(ctx context.Context, req RetireRequest) (Standing, error) {
 		}
 		place.Cites = []entry.ID{into}
 	}
-	return a.curate(ctx, req.Unit, req.ID, place, func(u *unit.Unit, id entry.ID) (entry.Status, error) {
-		moved, err := u.Retire(unit.Retirement{ID: id, Why: req.Why, Into: into}, a.Moment())
-		if err != nil {
-			return entry.Status{}, err
+	var left leftBehind
+	s, err := a.curate(ctx, req.Unit, req.ID, place, func(u *unit.Unit, l lessonAtHand) error {
+		left = leftBehindBy(l, u)
+		moved, err := u.Retire(unit.Retirement{ID: l.id, Why: req.Why, Into: into, WithVotes: l.withVotes}, a.Moment())
+		if err == nil && !moved {
+			a.Notef("note: %s was retired already", l.id)
 		}
-		if !moved {
-			a.Notef("note: %s was retired already", id)
-		}
-		_, e, err := u.Find(id)
-		if err != nil {
-			return entry.Status{}, err
-		}
-		return e.Status(), nil
+		left.reread(u)
+		return err
 	})
+	if err == nil {
+		left.tell(&s, into)
+	}
+	return s, err
 }
 
-func (a *App) curate(ctx context.Context, name, typedID string, place placement, edit func(*unit.Unit, entry.ID) (entry.Status, error)) (Standing, error) {
+// leftBehind is what the main file has of a learning that is being retired.
+type leftBehind struct {
+	file         string
+	promoted     bool
+	edited, here []unit.Rule // in the unit that is edited, and in the work tree's
+}
+
+func leftBehindBy(l lessonAtHand, edited *unit.Unit) leftBehind {
+	other := func(r unit.Rule) bool { return r.Unit != "" || r.ID != l.id }
+	_, e, err := edited.Find(l.id)
+	return leftBehind{
+		file: path.Join(l.here.Path, edited.Main), promoted: err == nil && e.Status().State == entry.Promoted,
+		edited: slices.DeleteFunc(edited.Rules(), other), here: slices.DeleteFunc(l.here.Rules(), other),
+	}
+}
+
+// reread takes the rules' text from the edited unit, since a fold rewrites their citations.
+func (left leftBehind) reread(edited *unit.Unit) {
+	for _, now := range edited.Rules() {
+		if i := slices.IndexFunc(left.edited, func(r unit.Rule) bool { return r.Line == now.Line }); i >= 0 {
+			left.edited[i].Text = now.Text
+		}
+	}
+}
+
+// tell adds the rules to s, with what to do about them.
+func (left leftBehind) tell(s *Standing, into entry.ID) {
+	add := func(rules []unit.Rule, where Where) {
+		for _, r := range rules {
+			s.Rules = append(s.Rules, RuleInForce{left.file, r.Line, r.Text, where})
+		}
+	}
+	add(left.edited, s.Where)
+	if s.Where != InWorkTree {
+		add(left.here, InWorkTree)
+	}
+	switch {
+	case len(s.Rules) > 0 && into != "":
+		s.Next = fmt.Sprintf("see that %s has the rule once, citing %s", left.file, into)
+	case len(s.Rules) > 0:
+		s.Next = fmt.Sprintf("agents follow %s until you edit it: take the rule out or, if it still holds, only the ID", left.file)
+	case left.promoted && into == "":
+		s.Next = fmt.Sprintf("look for its rule in %s and take it out: it was promoted, though no line cites it", left.file)
+	default:
+		return
+	}
+	if s.Where == OnBranch && (len(left.edited) > 0 || len(left.here) == 0) {
+		s.Next += "; edit it on the trunk's branch, after 'git evergreen publish' here and 'git evergreen pull' there"
+	}
+}
+
+// lessonAtHand is the learning that a verb edits.
+type lessonAtHand struct {
+	id     entry.ID
+	here   *unit.Unit // the work tree's, wherever the edit goes
+	beyond trunk.Beyond
+}
+
+func (l lessonAtHand) withVotes(e *entry.Entry) *entry.Entry {
+	return l.beyond.WithVotes(l.here.Path, e)
+}
+
+// status joins the edited copy with the others, to give the counts that log
+// shows. A promotion or retirement in the work tree holds for the branch's copy too.
+func (l lessonAtHand) status(edited *entry.Entry, where Where) entry.Status {
+	if where == InWorkTree {
+		return l.withVotes(edited).Status()
+	}
+	_, here, err := l.here.Find(l.id)
+	if err != nil || !trunk.Alike(here, edited) {
+		return l.withVotes(edited).Status()
+	}
+	status := l.withVotes(here.WithVotesOf(edited)).Status()
+	if there := edited.Status(); status.State == entry.Active || there.State == entry.Retired {
+		status.State, status.Detail = there.State, there.Detail
+	}
+	return status
+}
+
+func (a *App) curate(ctx context.Context, name, typedID string, place placement, edit func(*unit.Unit, lessonAtHand) error) (Standing, error) {
 	id, err := parseID(typedID)
 	if err != nil {
 		return Standing{}, err
@@ -104,14 +200,22 @@ func (a *App) curate(ctx context.Context, name, typedID string, place placement,
 	if err != nil {
 		return Standing{}, err
 	}
+	lesson := lessonAtHand{id: id, here: u.Unit}
+	if lesson.beyond, err = a.beyond(ctx, u.Repo, u); err != nil {
+		return Standing{}, err
+	}
 	place.Entry, place.Subject = id, place.Subject+" "+string(id)
-	var status entry.Status
+	var edited *entry.Entry
 	where, err := a.editEntries(ctx, u, place, func(u *unit.Unit) (err error) {
-		status, err = edit(u, id)
+		if err = edit(u, lesson); err == nil {
+			_, edited, err = u.Find(id)
+		}
 		return err
 	})
-	if err == nil {
-		a.warn(u.Problems)
+	if err != nil {
+		return Standing{}, err
 	}
-	return Standing{ID: id, Unit: u.Name, State: status.State, Detail: status.Detail, Helpful: status.Helpful, Harmful: status.Harmful, Where: where}, err
+	a.warn(u.Problems)
+	status := lesson.status(edited, where)
+	return Standing{ID: id, Unit: u.Name, State: status.State, Detail: status.Detail, Helpful: status.Helpful, Harmful: status.Harmful, Where: where}, nil
 }

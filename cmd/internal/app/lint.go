@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/protocol/lint"
 	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
+	"github.com/git-evergreen/git-evergreen/trunk"
 	"github.com/git-evergreen/git-evergreen/trunk/repair"
 	"github.com/git-evergreen/git-evergreen/trunk/repo"
 )
@@ -87,42 +89,57 @@ func (a *App) lintWith(ctx context.Context, name string, check lintCheck) (*repo
 }
 
 func (a *App) lintUnits(ctx context.Context, r *repo.Repo, units []*repo.Unit, check lintCheck) ([][]lint.Finding, error) {
-	type cited struct {
-		unit string
-		id   entry.ID
+	var only *repo.Unit
+	if len(units) == 1 {
+		only = units[0]
 	}
+	var beyondErr, indexErr error
+	beyond := sync.OnceValue(func() (found trunk.Beyond) {
+		found, beyondErr = a.beyond(ctx, r, only)
+		return found
+	})
 	// Read only if some citation is not defined in its own unit.
-	var failure error
-	index := sync.OnceValue(func() map[cited]bool {
+	index := sync.OnceValue(func() map[citedEntry]*entry.Entry {
+		beyond() // so that the trunk is opened by one goroutine at a time
 		var entries []Placed
-		entries, _, failure = a.Entries(ctx, r, nil, EntryQuery{Archives: true})
-		defined := map[cited]bool{}
-		for _, e := range entries {
-			defined[cited{e.Unit.Name, e.ID}], defined[cited{unit: e.Unit.Name}] = true, true
+		entries, _, indexErr = a.Entries(ctx, r, nil, EntryQuery{Archives: true})
+		defined := map[citedEntry]*entry.Entry{}
+		for _, e := range slices.Backward(entries) {
+			defined[citedEntry{e.Unit.Name, e.ID}], defined[citedEntry{unit: e.Unit.Name}] = e.Entry, e.Entry
 		}
 		return defined
 	})
 	findings := make([][]lint.Finding, len(units))
-	parallel.Each(len(units), func(i int) {
-		findings[i] = check(units[i].Unit, surroundings{units[i].Dir, func(name string, id entry.ID) bool {
-			if name == "" {
-				return !index()[cited{units[i].Name, id}]
-			}
-			return index()[cited{unit: name}] && !index()[cited{name, id}]
-		}})
-	})
-	return findings, failure
+	parallel.Each(len(units), func(i int) { findings[i] = check(units[i].Unit, surroundings{units[i], beyond, index}) })
+	return findings, cmp.Or(beyondErr, indexErr)
+}
+
+// citedEntry with no id stands for any entry of the unit.
+type citedEntry struct {
+	unit string
+	id   entry.ID
 }
 
 type surroundings struct {
-	dir   string
-	lacks func(unit string, id entry.ID) bool
+	unit   *repo.Unit
+	beyond func() trunk.Beyond
+	index  func() map[citedEntry]*entry.Entry
 }
 
-func (s surroundings) Lacks(unit string, id entry.ID) bool { return s.lacks(unit, id) }
+func (s surroundings) Find(unit string, id entry.ID) *entry.Entry {
+	return s.index()[citedEntry{cmp.Or(unit, s.unit.Name), id}]
+}
+
+func (s surroundings) Lacks(unit string, id entry.ID) bool {
+	return s.Find(unit, id) == nil && (unit == "" || s.Find(unit, "") != nil)
+}
+
+func (s surroundings) WithVotes(e *entry.Entry) *entry.Entry {
+	return s.beyond().WithVotes(s.unit.Path, e)
+}
 
 func (s surroundings) Exists(name string) bool {
-	_, err := os.Stat(filepath.Join(s.dir, filepath.FromSlash(name)))
+	_, err := os.Stat(filepath.Join(s.unit.Dir, filepath.FromSlash(name)))
 	return err == nil
 }
 

@@ -33,6 +33,13 @@ func (c *call) reportStanding(s app.Standing, err error) error {
 	c.noteWhere(s.Where)
 	return c.report(s, func() {
 		c.say("%s %s · helpful %d · harmful %d", s.ID, strings.TrimSuffix(string(s.State)+": "+s.Detail, ": "), s.Helpful, s.Harmful)
+		for _, rule := range s.Rules {
+			if rule.Where == app.OnBranch {
+				c.note("Still in force, at %s:%d on this clone's own branch: %s", rule.File, rule.Line, rule.Text)
+			} else {
+				c.note("Still in force, at %s:%d: %s", rule.File, rule.Line, rule.Text)
+			}
+		}
 		if s.Next != "" {
 			c.note("Next, %s", s.Next)
 		}
