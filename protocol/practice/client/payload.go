@@ -93,6 +93,9 @@ func ParsePayload(data []byte) Payload {
 		p.Tool.Skill, p.Tool.Typed = withoutPlugin(w.CommandName), true
 		return p
 	}
+	if p.Tool.Name == "" { // as at a session's start or end
+		return p
+	}
 	p.Tool.readInput(p.Dir, slices.Concat(w.Input, w.CopilotInput))
 	if p.Tool.Command != "" && !p.Tool.Failed {
 		p.Tool.readResult(slices.Concat(w.Response, w.CursorOutput, w.CopilotResult))
