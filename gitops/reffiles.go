@@ -116,8 +116,9 @@ func (r *Repo) readLooseRefs(prefix string, found map[string]OID) bool {
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	for _, e := range entries {
-		name, ok := prefix+e.Name(), true
+		name := prefix + e.Name()
 		var id OID
+		var ok bool
 		if e.IsDir() {
 			ok = r.readLooseRefs(name+"/", found)
 		} else if id, ok = r.readRef(name); id != "" {
