@@ -81,7 +81,17 @@ func (t *Trunk) cacheBeyond(at standing, picked []Placed) {
 		c := &cache.Units[len(cache.Units)-1]
 		c.Entries = append(c.Entries, cachedEntry{p.Kind, p.File, p.Section, p.Line, []byte(p.Text), p.Archived, p.known})
 	}
-	if data, err := json.Marshal(cache); err == nil {
-		_ = unit.WriteAtomic(t.beyondFile(), data)
+	data, err := json.Marshal(cache)
+	if err != nil {
+		return
+	}
+	// It need not wait for the disk: half of it is no JSON, and so no cache. Each
+	// writer has a file of its own, so that two cannot mix theirs.
+	file := t.beyondFile()
+	_ = os.MkdirAll(filepath.Dir(file), 0o777)
+	os.Remove(file)
+	if f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil {
+		_, _ = f.Write(data)
+		f.Close()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-evergreen/git-evergreen/protocol/parallel"
 )
@@ -28,66 +29,88 @@ type Match struct {
 
 // Rank scores documents by BM25 and returns those that match, best first.
 func Rank(query string, documents []Document) []Match {
+	return RankBy(query, documents, func(d Document) Document { return d })
+}
+
+// RankBy is Rank for items that are too many to copy. document is called on every core.
+func RankBy[T any](query string, items []T, document func(T) Document) []Match {
 	terms := Terms(query)
 	if len(terms) == 0 { // nothing but common words: take them as they are
 		for word := range strings.FieldsSeq(string(fold(nil, query))) {
 			terms = append(terms, stem(word))
 		}
 	}
-	frequencies := countAll(terms, documents)
-	var matches []Match
-	holders, totalLength := make([]int, len(terms)), 0
-	for i, document := range documents {
-		totalLength += document.length()
-		matched := false
-		for t := range terms {
-			if frequencies[i*len(terms)+t] > 0 {
-				holders[t]++
-				matched = true
-			}
+	var mu sync.Mutex
+	var holding []counted
+	totalLength := 0
+	parallel.Batches(len(items), func(from, to int) {
+		c := counter{terms: terms}
+		for i := from; i < to; i++ {
+			c.add(i, document(items[i]))
 		}
-		if matched {
-			matches = append(matches, Match{Index: i})
-		}
-	}
-	total := float64(len(documents))
+		mu.Lock()
+		defer mu.Unlock()
+		holding, totalLength = append(holding, c.holding...), totalLength+c.totalLength
+	})
+	total := float64(len(items))
 	rarity := make([]float64, len(terms))
-	for t, n := range holders {
-		rarity[t] = math.Log(1 + (total-float64(n)+0.5)/(float64(n)+0.5))
-	}
-	for m := range matches {
-		damping := k1 * (1 - b + b*float64(documents[matches[m].Index].length())*total/float64(totalLength))
-		for t := range terms {
-			n := float64(frequencies[matches[m].Index*len(terms)+t])
-			matches[m].Score += rarity[t] * n * (k1 + 1) / (n + damping)
+	for t := range terms {
+		holders := 0.0
+		for _, d := range holding {
+			holders += float64(min(d.frequencies[t], 1))
 		}
+		rarity[t] = math.Log(1 + (total-holders+0.5)/(holders+0.5))
+	}
+	var matches []Match
+	for _, d := range holding {
+		match := Match{Index: d.index}
+		damping := k1 * (1 - b + b*float64(d.length)*total/float64(totalLength))
+		for t, frequency := range d.frequencies {
+			n := float64(frequency)
+			match.Score += rarity[t] * n * (k1 + 1) / (n + damping)
+		}
+		matches = append(matches, match)
 	}
 	slices.SortFunc(matches, func(x, y Match) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.Index-y.Index) })
 	return matches
 }
 
-// countAll returns, document after document, how often each term occurs.
-func countAll(terms []string, documents []Document) []int32 {
-	frequencies := make([]int32, len(documents)*len(terms))
-	parallel.Batches(len(documents), func(from, to int) {
-		var folded []byte
-		add := func(i int, text string, weight int) {
-			if mayHave(text, terms) {
-				folded = fold(folded[:0], text)
-				for t, term := range terms {
-					frequencies[i*len(terms)+t] += int32(weight * count(folded, term))
-				}
-			}
-		}
-		for i := from; i < to; i++ {
-			add(i, documents[i].Title, titleWeight)
-			add(i, documents[i].Body, 1)
-		}
-	})
-	return frequencies
+// counted is a document that has some of the terms.
+type counted struct {
+	index, length int
+	frequencies   []int // of each term
 }
 
-func (d Document) length() int { return len(d.Title) + len(d.Body) }
+type counter struct {
+	terms       []string
+	holding     []counted
+	totalLength int
+	folded      []byte // reused
+}
+
+func (c *counter) add(index int, d Document) {
+	length := len(d.Title) + len(d.Body)
+	c.totalLength += length
+	var frequencies []int
+	tally := func(text string, weight int) {
+		if !mayHave(text, c.terms) {
+			return
+		}
+		c.folded = fold(c.folded[:0], text)
+		for t, term := range c.terms {
+			if n := count(c.folded, term); n > 0 {
+				if frequencies == nil {
+					frequencies = make([]int, len(c.terms))
+				}
+				frequencies[t] += weight * n
+			}
+		}
+	}
+	tally(d.Title, titleWeight)
+	if tally(d.Body, 1); frequencies != nil {
+		c.holding = append(c.holding, counted{index, length, frequencies})
+	}
+}
 
 // count returns how many of folded's words have that stem.
 func count(folded []byte, term string) int {

@@ -173,12 +173,9 @@ func (a *App) Outcomes(ctx context.Context, req OutcomesRequest) (OutcomesResult
 
 func outcomesAbout(outcomes []memory.Outcome, words string) []memory.Outcome {
 	slices.Reverse(outcomes) // of two that match alike, the later leads
-	documents := make([]search.Document, len(outcomes))
-	for i, o := range outcomes {
-		documents[i] = search.Document{Title: o.Note, Body: o.SearchText()}
-	}
+	document := func(o memory.Outcome) search.Document { return search.Document{Title: o.Note, Body: o.SearchText()} }
 	found := []memory.Outcome{}
-	for _, match := range search.Rank(words, documents) {
+	for _, match := range search.RankBy(words, outcomes, document) {
 		found = append(found, outcomes[match.Index])
 	}
 	return found

@@ -51,11 +51,7 @@ func (a *App) Search(ctx context.Context, req SearchRequest) (SearchResult, erro
 	if err != nil {
 		return SearchResult{}, err
 	}
-	documents := make([]search.Document, len(entries))
-	for i, e := range entries {
-		documents[i] = search.Document{Title: e.Title, Body: e.Text}
-	}
-	matches := search.Rank(req.Query, documents)
+	matches := search.RankBy(req.Query, entries, func(e Placed) search.Document { return search.Document{Title: e.Title, Body: e.Text} })
 	if limit := cmp.Or(req.Limit, 10); limit > 0 {
 		matches = matches[:min(limit, len(matches))]
 	}
