@@ -24,6 +24,8 @@ type AuditRequest struct {
 	Unit   string // every unit in reach if empty
 	Checks bool   // add lint's findings to the problems
 	Brief  bool   // leave out what is not urgent, and is dearer to find
+
+	begun map[*repo.Repo]lazyBeyond // for lint, while the units were being read
 }
 
 // AuditResult has a row for each unit; a broken one hides no other.
@@ -67,7 +69,12 @@ func (a *App) auditRepos(ctx context.Context, inReach func(context.Context) ([]*
 	}
 	if here.Git != nil { // it comes first, and is read while git gives the config that names the rest
 		var asking sync.WaitGroup
-		asking.Go(func() { _, _ = here.Git.Config(ctx) }) // inReach meets any failure again
+		req.begun = map[*repo.Repo]lazyBeyond{here: a.lazyBeyond(ctx, here, nil)}
+		asking.Go(func() { // whoever needs these meets any failure again
+			if _, _ = here.Git.Config(ctx); req.Checks && !req.Brief {
+				_, _ = req.begun[here]()
+			}
+		})
 		all, err = repo.MapUnits(ctx, here, examine)
 		asking.Wait()
 	}
@@ -167,7 +174,7 @@ func (a *App) addRepoFindings(ctx context.Context, r *repo.Repo, units []*repo.U
 	if err != nil || !req.Checks {
 		return err
 	}
-	findings, err := a.lintUnits(ctx, r, units, lint.Unit)
+	findings, err := a.lintUnits(ctx, r, units, lint.Unit, req.begun[r])
 	for i := range findings {
 		rows[i].Problems = slices.DeleteFunc(rows[i].Problems, func(known string) bool {
 			return slices.ContainsFunc(findings[i], func(f lint.Finding) bool { return strings.HasSuffix(known, f.Message) })

@@ -83,19 +83,28 @@ func (a *App) lintWith(ctx context.Context, name string, check lintCheck) (*repo
 	if err != nil {
 		return nil, nil, result, err
 	}
-	findings, err := a.lintUnits(ctx, r, units, check)
+	findings, err := a.lintUnits(ctx, r, units, check, nil)
 	result.add(slices.Concat(findings...)...)
 	return r, units, result, err
 }
 
-func (a *App) lintUnits(ctx context.Context, r *repo.Repo, units []*repo.Unit, check lintCheck) ([][]lint.Finding, error) {
-	var only *repo.Unit
-	if len(units) == 1 {
-		only = units[0]
+// lazyBeyond gives what is beyond HEAD, and asks git at most once.
+type lazyBeyond func() (trunk.Beyond, error)
+
+func (a *App) lazyBeyond(ctx context.Context, r *repo.Repo, only *repo.Unit) lazyBeyond {
+	return sync.OnceValues(func() (trunk.Beyond, error) { return a.beyond(ctx, r, only) })
+}
+
+// lintUnits checks units of r. ask may be nil.
+func (a *App) lintUnits(ctx context.Context, r *repo.Repo, units []*repo.Unit, check lintCheck, ask lazyBeyond) ([][]lint.Finding, error) {
+	if ask == nil && len(units) == 1 {
+		ask = a.lazyBeyond(ctx, r, units[0])
+	} else if ask == nil {
+		ask = a.lazyBeyond(ctx, r, nil)
 	}
 	var beyondErr, indexErr error
 	beyond := sync.OnceValue(func() (found trunk.Beyond) {
-		found, beyondErr = a.beyond(ctx, r, only)
+		found, beyondErr = ask()
 		return found
 	})
 	// Read only if some citation is not defined in its own unit.
