@@ -110,8 +110,7 @@ func (l *linter) checkFields(file string, e *entry.Entry) {
 }
 
 func (l *linter) checkLessons(log *unit.Log) {
-	var standing []*entry.Entry
-	var words []search.Lesson
+	standing, words := make([]*entry.Entry, 0, len(log.Entries)), make([]search.Lesson, 0, len(log.Entries))
 	for _, e := range log.Entries {
 		status := l.around.WithVotes(e).Status()
 		if status.Detail != "" && e.ID != "" { // where a word that names no state ends up

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -54,6 +55,19 @@ func TestSimilarity(t *testing.T) {
 	} {
 		if got := c.a.Similarity(c.b); (got >= Duplicate) != (c.want == refused) || (len(Pairs([]Lesson{c.a, c.b})) == 1) != (c.want >= pointedOut) {
 			t.Errorf("%v and %v: similarity %.2f", c.a.core, c.b.core, got)
+		}
+	}
+}
+
+func TestPairsAreFoundInShortLogsAndLongOnes(t *testing.T) {
+	for _, between := range []int{0, 23, 24, 100} {
+		lessons := []Lesson{lesson("Pin images", "use a digest")}
+		for i := range between {
+			lessons = append(lessons, lesson(fmt.Sprintf("topic%dx", i), fmt.Sprintf("step%dx", i)))
+		}
+		pairs := Pairs(append(lessons, lesson("Pin the images", "use digests")))
+		if len(pairs) != 1 || pairs[0].First != 0 || pairs[0].Second != between+1 {
+			t.Errorf("with %d between: %v", between, pairs)
 		}
 	}
 }

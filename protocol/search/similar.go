@@ -133,17 +133,28 @@ type Pair struct {
 func Pairs(lessons []Lesson) []Pair {
 	const holdersPerWord = 24
 	var pairs []Pair
-	holders := make(map[string][]int, min(12*len(lessons), 4096))
+	var holders map[string][]int
+	if len(lessons) > holdersPerWord+1 {
+		holders = map[string][]int{}
+	}
 	common, met := make([]int, len(lessons)), []int{} // words in common with each earlier lesson, and those with any
 	for i, lesson := range lessons {
-		for _, term := range lesson.core {
-			earlier := holders[term]
-			for _, j := range earlier[max(0, len(earlier)-holdersPerWord):] {
-				if common[j]++; common[j] == 1 {
+		if holders == nil { // so few that every holder counts, which needs no index
+			for j := range i {
+				if common[j] = shared(lesson.core, lessons[j].core); common[j] > 0 {
 					met = append(met, j)
 				}
 			}
-			holders[term] = append(earlier, i)
+		} else {
+			for _, term := range lesson.core {
+				earlier := holders[term]
+				for _, j := range earlier[max(0, len(earlier)-holdersPerWord):] {
+					if common[j]++; common[j] == 1 {
+						met = append(met, j)
+					}
+				}
+				holders[term] = append(earlier, i)
+			}
 		}
 		best := Pair{Second: i}
 		for _, j := range met {
