@@ -36,7 +36,7 @@ func rows() []row {
 		{"search", "10,000 entries in 100 units", grep, 3, true, search(100)},
 		{"search-first", "the same, first after a fetch or commit", grep, 3, false, uncached(search(100), "beyond.json")},
 		{"search-one-log", "one log of 10,000, changed on the trunk", grep, 3, false, search(1)},
-		{"search-one-log-first", "the same, first after a fetch or commit", grep, 0, false, uncached(search(1), "beyond.json")},
+		{"search-one-log-first", "the same, first after a fetch or commit", grep, 3, false, uncached(search(1), "beyond.json")},
 		{"publish", "one lesson; the trunk has moved", push, 3, true, publish(false)},
 		{"publish-same-log", "it has moved in the same log", push, 3, false, publish(true)},
 		{"audit-checks", "40 skills", "gh skill publish --dry-run", 0.2, true, auditChecks},
