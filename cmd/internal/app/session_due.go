@@ -28,7 +28,9 @@ func (a *App) whatIsDue(ctx context.Context) (string, error) {
 	result, err := a.auditRepos(ctx, a.reposForHooks, AuditRequest{Brief: true})
 	brief := result.Brief(15)
 	if file := a.calmFile(); file != "" {
-		if calm, lasts := a.findCalm(ctx); lasts && brief == "" && err == nil {
+		if brief != "" || err != nil {
+			os.Remove(file)
+		} else if calm, lasts := a.findCalm(ctx); lasts {
 			calm.Write(file, readAt)
 		} else {
 			os.Remove(file)
