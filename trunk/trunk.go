@@ -208,8 +208,7 @@ func (t *Trunk) commit(ctx context.Context, tree gitops.OID, message string, par
 
 // openUnit opens a unit in a tree; it returns nil if there is none.
 func (t *Trunk) openUnit(ctx context.Context, tree gitops.OID, dir string) *unit.Unit {
-	u, _ := unit.Open(repo.NewTreeFiles(ctx, t.git, tree, dir), dir) // fails only without a state file
-	return u
+	return repo.UnitInTree(ctx, t.git, tree, dir)
 }
 
 func (t *Trunk) layouts(ctx context.Context, from, to gitops.OID) *digest.Layouts {

@@ -57,11 +57,6 @@ func (d *Digest) Moved() bool {
 	return slices.ContainsFunc(d.Units, func(u *Unit) bool { return u.MovedFrom != "" })
 }
 
-func openUnit(ctx context.Context, git *gitops.Repo, tree gitops.OID, dir string) *unit.Unit {
-	u, _ := unit.Open(repo.NewTreeFiles(ctx, git, tree, dir), dir) // fails only without a state file
-	return u
-}
-
 // MovedUnits pairs each folder that stopped being a unit with the one new unit
 // of the same name, or of the same history where it was renamed too.
 func MovedUnits(ctx context.Context, git *gitops.Repo, from, to gitops.OID) ([]UnitMove, error) {
@@ -81,14 +76,14 @@ func MovedUnits(ctx context.Context, git *gitops.Repo, from, to gitops.OID) ([]U
 	}
 	homes := map[string][]string{}
 	for _, dir := range added {
-		for _, mark := range identity(openUnit(ctx, git, to, dir)) {
+		for _, mark := range identity(repo.UnitInTree(ctx, git, to, dir)) {
 			homes[mark] = append(homes[mark], dir)
 		}
 	}
 	slices.Sort(gone) // an outer unit first: it takes those inside it along
 	var moves []UnitMove
 	for _, dir := range gone {
-		for _, mark := range identity(openUnit(ctx, git, from, dir)) {
+		for _, mark := range identity(repo.UnitInTree(ctx, git, from, dir)) {
 			if len(homes[mark]) == 1 {
 				moves = append(moves, UnitMove{dir, homes[mark][0]})
 				break
@@ -116,7 +111,7 @@ func identity(u *unit.Unit) []string {
 
 // Apply moves the folder's files in a tree, unless the folder is gone or a unit is in the way.
 func (m UnitMove) Apply(ctx context.Context, git *gitops.Repo, tree gitops.OID) (gitops.OID, bool, error) {
-	if openUnit(ctx, git, tree, m.From) == nil || openUnit(ctx, git, tree, m.To) != nil {
+	if repo.UnitInTree(ctx, git, tree, m.From) == nil || repo.UnitInTree(ctx, git, tree, m.To) != nil {
 		return tree, false, nil
 	}
 	folder, err := git.Entry(ctx, tree, m.From)

@@ -28,6 +28,12 @@ func NewTreeFiles(ctx context.Context, git *gitops.Repo, tree gitops.OID, dir st
 	return &TreeFiles{ctx, git, tree, dir, unit.Memory{}}
 }
 
+// UnitInTree opens the unit in the folder dir of a tree or commit; nil if there is none.
+func UnitInTree(ctx context.Context, git *gitops.Repo, tree gitops.OID, dir string) *unit.Unit {
+	u, _ := unit.Open(NewTreeFiles(ctx, git, tree, dir), dir) // fails only without a state file
+	return u
+}
+
 // ReadFile returns what was written, or else the tree's file. A symbolic link
 // counts as missing.
 func (f *TreeFiles) ReadFile(name string) ([]byte, error) {

@@ -44,8 +44,9 @@ func (r *Remote) checkSizesInPlace(ctx context.Context, entries []gitops.TreeEnt
 	if err != nil {
 		return nil //nolint:nilerr // the sizes are checked again after the fetch
 	}
-	// Quoted, because the variable is a list. With no protocol allowed, a missing file is not fetched.
-	view := r.git.With(`GIT_ALTERNATE_OBJECT_DIRECTORIES="`+filepath.ToSlash(folder.CommonDir)+`/objects"`, "GIT_ALLOW_PROTOCOL=none")
+	// Quoted, because the variable is a list.
+	view := r.git.With(`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + filepath.ToSlash(folder.CommonDir) + `/objects"`)
+	view.StayOffline()
 	defer view.Close()
 	if err := r.checkSizes(ctx, view, entries); errors.Is(err, errTooLarge) {
 		return err

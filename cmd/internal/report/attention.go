@@ -10,6 +10,7 @@ import (
 	"github.com/git-evergreen/git-evergreen/cmd/internal/app"
 	"github.com/git-evergreen/git-evergreen/protocol/entry"
 	"github.com/git-evergreen/git-evergreen/protocol/phrase"
+	"github.com/git-evergreen/git-evergreen/protocol/practice/process"
 	"github.com/git-evergreen/git-evergreen/protocol/schedule"
 	"github.com/git-evergreen/git-evergreen/protocol/unit"
 )
@@ -139,7 +140,7 @@ func argumentFor(u app.SurveyedUnit, ambiguous bool) string {
 		word = "./" + u.Path
 	}
 	if strings.ContainsFunc(word, special) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		return process.Quote(word)
 	}
 	return word
 }
